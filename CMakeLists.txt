@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(railfab VERSION 0.1.0 LANGUAGES CXX)
+
+option(RAILFAB_TESTS "Build the tests" OFF)
+option(RAILFAB_BENCH "Build the benchmarks" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# Designated initialisers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+# The same spec and seed give the same bytes on processors with and without fused multiply-add.
+add_compile_options(-ffp-contract=off)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+include(cmake/Embed.cmake)
+include(cmake/Layer.cmake)
+add_subdirectory(src)
+
+if(RAILFAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(RAILFAB_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,1 @@
+railfab_layer(LIBRARIES ${CSV_LIBRARY} Threads::Threads)

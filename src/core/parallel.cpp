@@ -1,0 +1,44 @@
+#include "core/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace railfab {
+
+void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex failure_mutex;
+  std::exception_ptr failure;
+  std::size_t failed_index = count;
+  const auto drain = [&] {
+    for (auto index = next++; index < count; index = next++) {
+      try {
+        work(index);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(failure_mutex);
+        if (index < failed_index) {
+          failed_index = index;
+          failure = std::current_exception();
+        }
+      }
+    }
+  };
+  {
+    const std::size_t wanted = threads > 0 ? threads : std::thread::hardware_concurrency();
+    std::vector<std::jthread> helpers;
+    for (std::size_t i = 1; i < std::min(wanted, count); ++i) {
+      helpers.emplace_back(drain);
+    }
+    drain();
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+
+}  // namespace railfab

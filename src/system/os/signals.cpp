@@ -1,0 +1,1 @@
+#include "system/os/signals.h"
