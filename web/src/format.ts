@@ -1,0 +1,63 @@
+import type { Prediction, Result } from "./data";
+
+const BINARY_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+const DISPLAY_NAMES = new Map([
+  ["all_reduce", "all-reduce"],
+  ["all_gather", "all-gather"],
+  ["reduce_scatter", "reduce-scatter"],
+  ["alltoall", "all-to-all"],
+  ["ecmp", "ECMP"],
+  ["srv6", "SRv6"],
+  ["roce", "RoCE"],
+  ["rocev2", "RoCEv2"],
+  ["ethernet", "Ethernet"],
+  ["infiniband", "InfiniBand"],
+]);
+
+// A fixed locale, so that the sender and every reader see the same page.
+const LOCALE = "en-US";
+
+export function number(value: number): string {
+  return value.toLocaleString(LOCALE, { maximumFractionDigits: 2 });
+}
+
+/** Fixed decimals line up in columns; small values keep two significant digits. */
+export function decimal(value: number): string {
+  return value > 0 && value < 1
+    ? value.toLocaleString(LOCALE, { maximumSignificantDigits: 2 })
+    : value.toLocaleString(LOCALE, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${number(count)} ${count === 1 ? one : many}`;
+}
+
+export function bytes(size: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(size, 1)) / 10), BINARY_UNITS.length - 1);
+  return `${number(size / 1024 ** power)} ${BINARY_UNITS[power]}`;
+}
+
+export function spread(result: Result): string {
+  return `${decimal(result.busbw_p5_GBps)}–${decimal(result.busbw_p95_GBps)}`;
+}
+
+export function displayName(identifier: string): string {
+  return DISPLAY_NAMES.get(identifier) ?? identifier;
+}
+
+export function title(identifier: string): string {
+  const name = displayName(identifier);
+  return name.charAt(0).toUpperCase() + name.slice(1);
+}
+
+export function settings(prediction: Prediction): string {
+  return [
+    counted(prediction.ranks, "rank"),
+    prediction.algorithm,
+    displayName(prediction.load_balancing),
+    counted(prediction.qps, "QP"),
+    prediction.pxn ? "PXN" : "no PXN",
+    counted(prediction.trials, "trial"),
+    `seed ${prediction.seed}`,
+  ].join(" · ");
+}
