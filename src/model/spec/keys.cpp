@@ -1,0 +1,158 @@
+#include "model/spec/keys.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+namespace railfab {
+namespace {
+
+std::string join_path(std::string_view parent, std::string_view key) {
+  return parent.empty() ? std::string(key) : fmt::format("{}.{}", parent, key);
+}
+
+std::string unknown_key_fix(const YamlNode& entry, const Keys& keys) {
+  const std::string& name = entry.key.value;
+  if (name.find(':') != std::string::npos) {
+    return "put a space after the ':'";
+  }
+  for (const Key& section : keys) {
+    if (std::ranges::find(section.children, name, &Key::name) != section.children.end()) {
+      return fmt::format("indent it under '{}:'; the nearest key here is '{}'", section.name,
+                         nearest(name, names_in(keys)));
+    }
+  }
+  return fmt::format("did you mean '{}'?", nearest(name, names_in(keys)));
+}
+
+}  // namespace
+
+void Field::refuse(std::string_view problem, std::string fix) const {
+  throw InputError({.where = node.kind == YamlNode::Kind::scalar || node.key.value.empty()
+                                 ? node.where
+                                 : node.key.where,
+                    .cause = fmt::format("{} {}", path.empty() ? "the file" : path, problem),
+                    .fix = std::move(fix)});
+}
+
+Text Field::text() const {
+  if (node.kind == YamlNode::Kind::null) {
+    refuse("has no value", "give it one, or remove the line");
+  }
+  if (node.kind != YamlNode::Kind::scalar) {
+    refuse("must be a single value", "write the value after the ':', on the same line");
+  }
+  if (node.text.starts_with("“") || node.text.starts_with("‘")) {
+    refuse("is in typographic quotes", "use plain quotes (\"), or none");
+  }
+  return {node.text, node.where};
+}
+
+Located<int> Field::integer(int least, int most) const {
+  return {static_cast<int>(parse_integer(text(), path, {least, most})), node.where};
+}
+
+double Field::number(double least, double most) const {
+  return parse_number(text(), path, {least, most});
+}
+
+Located<BitRate> Field::rate() const { return {parse_bit_rate(text(), path), node.where}; }
+
+Duration Field::duration() const {
+  constexpr auto kPicoseconds = std::to_array<Named<double>>(
+      {{"ns", 1e3}, {"us", 1e6}, {"µs", 1e6}, {"μs", 1e6}, {"ms", 1e9}, {"s", 1e12}});
+  const double picoseconds = parse_with_unit(text(), path, kPicoseconds, "700ns or 1.5us");
+  if (picoseconds > 1e12) {
+    refuse("is over a second", "check its unit");
+  }
+  return Duration{std::llround(picoseconds)};
+}
+
+std::vector<Field> Field::items() const {
+  if (node.kind != YamlNode::Kind::list) {
+    return {*this};
+  }
+  if (node.children.empty()) {
+    refuse("is an empty list", "give it an item, or remove the line");
+  }
+  std::vector<Field> fields;
+  fields.reserve(node.children.size());
+  for (const auto& item : node.children) {
+    fields.push_back({item, path});
+  }
+  return fields;
+}
+
+std::vector<Field> Field::entries() const {
+  // A section whose keys are all commented out is null.
+  if (node.kind != YamlNode::Kind::map && node.kind != YamlNode::Kind::null) {
+    refuse("must be a map of keys", "write one 'key: value' a line, with a space after the ':'");
+  }
+  std::vector<Field> fields;
+  fields.reserve(node.children.size());
+  for (const auto& entry : node.children) {
+    fields.push_back({entry, join_path(path, printable(entry.key.value))});
+  }
+  return fields;
+}
+
+std::vector<Text> Field::words() const {
+  std::vector<Text> words;
+  for (const Field& item : items()) {
+    for (auto& word : split(item.text().value, ',')) {
+      words.push_back({std::move(word), item.node.where});
+    }
+  }
+  return words;
+}
+
+void read_keys(const Field& map, const Keys& keys) {
+  for (const Field& entry : map.entries()) {
+    const Text& name = entry.node.key;
+    const auto form_of = [](const Key& key) { return canonical(key.name); };
+    if (std::ranges::find(keys, canonical(name.value), form_of) == keys.end()) {
+      throw InputError({"unknown_key", name.where,
+                        fmt::format("unknown key {}{}", in_quotes(name.value),
+                                    map.path.empty() ? "" : " in " + map.path),
+                        unknown_key_fix(entry.node, keys)});
+    }
+  }
+  for (const Key& key : keys) {
+    if (const auto* node = map.node.find(key.name)) {
+      const Field field{*node, join_path(map.path, key.name)};
+      if (key.read) {
+        key.read(field);
+      } else {
+        read_keys(field, key.children);
+      }
+    }
+  }
+}
+
+std::function<void(const Field&)> into(Located<int>& target, int least, int most) {
+  return [&target, least, most](const Field& field) { target = field.integer(least, most); };
+}
+
+std::function<void(const Field&)> into(double& target, double least, double most) {
+  return [&target, least, most](const Field& field) { target = field.number(least, most); };
+}
+
+std::function<void(const Field&)> into(Located<BitRate>& target) {
+  return [&target](const Field& field) { target = field.rate(); };
+}
+
+std::function<void(const Field&)> into(Duration& target) {
+  return [&target](const Field& field) { target = field.duration(); };
+}
+
+std::function<void(const Field&)> into(std::string& target) {
+  return [&target](const Field& field) { target = field.text().value; };
+}
+
+Keys operator+(Keys first, const Keys& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace railfab

@@ -1,0 +1,128 @@
+#include "model/spec/server_keys.h"
+
+#include <fmt/format.h>
+
+#include "core/host_list.h"
+
+namespace railfab {
+namespace {
+
+constexpr int kMostGpusInAServer = 128;
+constexpr int kMostNicsInAServer = 64;
+
+Keys scale_up_keys(ScaleUpSpec& scale_up) {
+  const auto read_bandwidth = [&scale_up](const Field& field) {
+    // Vendors quote this one in bytes, so a bare number or "GB" could mean either.
+    const std::string text = field.text().value;
+    if (text.ends_with('B') || text.find_first_not_of("0123456789.,") == std::string::npos) {
+      field.refuse("may mean bits or bytes", "write it like 450 GB/s or 3600 Gbps");
+    }
+    scale_up.bandwidth = field.rate().value;
+  };
+  return {
+      {"gpus", "8", "GPUs in one domain; default: one server", into(scale_up.gpus, 1, 4096)},
+      {"bandwidth", "450 GB/s", "of one GPU, one way", read_bandwidth},
+      {"efficiency", "0.822", "the share of it that NCCL's payload gets",
+       into(scale_up.efficiency, 0.01, 1), Key::Starter::omitted},
+  };
+}
+
+Keys server_hardware_keys(Spec& spec) {
+  return {
+      {"gpus", "8", "GPUs in each server", into(spec.servers.gpus, 1, kMostGpusInAServer),
+       Key::Starter::set},
+      {"nics", "8", "backend NICs in each server; default: one for each GPU",
+       into(spec.backend.nics, 1, kMostNicsInAServer), Key::Starter::set},
+      {"nic_speed", "400G", "of each NIC", into(spec.backend.nic_speed), Key::Starter::set},
+      {.name = "scale_up",
+       .help = "NVLink or the like; default: as in an 8-GPU H100 server",
+       .children = scale_up_keys(spec.servers.scale_up)},
+  };
+}
+
+Text host_list_in(const Field& field) {
+  std::vector<std::string> parts;
+  for (const Field& item : field.items()) {
+    parts.push_back(item.text().value);
+  }
+  return {fmt::format("{}", fmt::join(parts, ",")), field.node.where};
+}
+
+Keys server_keys(Spec& spec, const Catalog& catalog) {
+  ServerSpec& servers = spec.servers;
+  const auto read_model = [&](const Field& field) {
+    servers.model = field.text().value;
+    catalog.apply("servers", field.text(), server_hardware_keys(spec));
+  };
+  const auto read_names = [&](const Field& field) {
+    servers.names = expand_host_list(host_list_in(field), kMostGpus);
+    if (servers.count.value == 0) {
+      servers.count = {static_cast<int>(servers.names.size()), field.node.where};
+    }
+    if (std::ssize(servers.names) < servers.count.value) {
+      field.refuse(fmt::format("has {}, but servers.count is {}",
+                               counted(std::ssize(servers.names), "name"), servers.count.value),
+                   "name every server");
+    }
+  };
+  return Keys{{"count", "32", "servers to connect", into(servers.count, 1, kMostGpus),
+               Key::Starter::set},
+              {"model", "dgx-h100", "a catalogue server; keys beside it override it", read_model}} +
+         server_hardware_keys(spec) +
+         Keys{{"max_count", "64", "lay out names, addresses and spines for this many",
+               into(servers.max_count, 1, kMostGpus)},
+              {"names", "\"gpu[001-064]\"", "a Slurm host list, in rank order", read_names}};
+}
+
+void check_scale_up(const ServerSpec& servers) {
+  const auto& [domain, where] = servers.scale_up.gpus;
+  const int gpus = servers.gpus.value;
+  if (domain % gpus != 0 && gpus % domain != 0) {
+    throw InputError(
+        {.where = where,
+         .cause = fmt::format("a scale-up domain of {} cuts across servers of {}",
+                              counted(domain, "GPU"), gpus),
+         .fix = fmt::format("set servers.scale_up.gpus to a multiple or divisor of {}", gpus)});
+  }
+}
+
+void complete_servers(Spec& spec, const Field& section) {
+  ServerSpec& servers = spec.servers;
+  if (servers.count.value == 0) {
+    section.refuse("has no count", "add one, like 'count: 32'");
+  }
+  const auto default_to = [](Located<int>& key, const Located<int>& other) {
+    key = key.value == 0 ? other : key;
+  };
+  default_to(servers.max_count, servers.count);
+  default_to(servers.scale_up.gpus, servers.gpus);
+  default_to(spec.backend.nics,
+             {std::min(servers.gpus.value, kMostNicsInAServer), servers.gpus.where});
+  if (servers.max_count.value < servers.count.value) {
+    throw InputError({.where = servers.max_count.where,
+                      .cause = fmt::format("servers.max_count is {}, below the count of {}",
+                                           servers.max_count.value, servers.count.value),
+                      .fix = "raise it, or remove it"});
+  }
+  const auto gpus = std::int64_t{servers.max_count.value} * servers.gpus.value;
+  if (gpus > kMostGpus) {
+    throw InputError({"limit", servers.max_count.where,
+                      fmt::format("that makes {}, and the limit is {}", counted(gpus, "GPU"),
+                                  with_commas(kMostGpus)),
+                      "design for at most " + counted(kMostGpus / servers.gpus.value, "server")});
+  }
+  check_scale_up(servers);
+}
+
+}  // namespace
+
+Key servers_section(Spec& spec, const Catalog& catalog) {
+  const auto read = [&](const Field& section) {
+    catalog.apply("servers", {"generic", section.node.key.where}, server_hardware_keys(spec));
+    read_keys(section, server_keys(spec, catalog));
+    complete_servers(spec, section);
+  };
+  return {"servers", "", "", read, Key::Starter::set, server_keys(spec, catalog)};
+}
+
+}  // namespace railfab

@@ -1,0 +1,27 @@
+#include "model/spec/spec_keys.h"
+
+#include "model/spec/nccl_keys.h"
+#include "model/spec/network_keys.h"
+#include "model/spec/server_keys.h"
+
+namespace railfab {
+
+Keys spec_keys(Spec& spec, const Catalog& catalog) {
+  const auto read_name = [&spec](const Field& field) {
+    spec.name = field.text().value;
+    if (spec.name.size() > 200) {
+      field.refuse("is longer than 200 bytes", "shorten it");
+    }
+  };
+  // The reader checks the version before any other key.
+  const auto skip = [](const Field& /*field*/) {};
+  return {
+      {"version", "1", "of this file's format", skip, Key::Starter::set},
+      {"name", "pod-a", "the title of reports", read_name, Key::Starter::set},
+      servers_section(spec, catalog),
+      network_section("backend", spec.backend, catalog),
+      nccl_section(spec.nccl),
+  };
+}
+
+}  // namespace railfab

@@ -1,0 +1,16 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "core/text.h"
+#include "model/spec/spec.h"
+
+namespace railfab {
+
+/// Each override is `key.path=value`, located at the flag that gave it.
+Spec read_spec(const File& file, const std::vector<Text>& overrides);
+
+/// A commented spec to start from.
+std::string starter_spec();
+
+}  // namespace railfab

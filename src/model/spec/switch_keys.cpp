@@ -1,0 +1,87 @@
+#include "model/spec/switch_keys.h"
+
+#include <fmt/core.h>
+
+namespace railfab {
+namespace {
+
+constexpr int kMostPorts = 8192;
+constexpr int kMostLegs = 8;
+
+Breakout parse_breakout(const Text& text, const std::string& what) {
+  const auto parts = split(replace_all(text.value, "×", "x"), 'x');
+  if (parts.size() != 2) {
+    throw InputError({.where = text.where,
+                      .cause = fmt::format("{} has {}", what, in_quotes(text.value)),
+                      .fix = "write each like 2x400G"});
+  }
+  return {static_cast<int>(parse_integer({parts[0], text.where}, what, {1, kMostLegs})),
+          parse_bit_rate({parts[1], text.where}, what)};
+}
+
+Keys switch_hardware_keys(SwitchSpec& model, Technology technology) {
+  const auto read_technology = [&model, technology](const Field& field) {
+    if (field.choice(kTechnologies).value != technology) {
+      throw InfeasibleError(
+          {.where = field.node.where,
+           .cause = fmt::format("{} is an {} switch, but the network is {}", model.model,
+                                field.text().value, row_of(kTechnologies, technology).name),
+           .fix =
+               fmt::format("set 'technology: {}', or choose another switch", field.text().value)});
+    }
+  };
+  const auto read_breakouts = [&model](const Field& field) {
+    model.breakouts.clear();
+    for (const Text& word : field.words()) {
+      model.breakouts.push_back(parse_breakout(word, field.path));
+    }
+  };
+  return {
+      {"technology", "ethernet", "what it speaks", read_technology},
+      {"ports", "64", "ports at full speed", into(model.ports, 2, kMostPorts)},
+      {"speed", "400G", "of each port", into(model.speed)},
+      {"breakouts", "[2x200G, 4x100G]", "the ways that a port can run", read_breakouts},
+      {"reserved_ports", "0", "ports kept free", into(model.reserved_ports, 0, kMostPorts)},
+      {"latency", "700ns", "port to port", into(model.latency)},
+  };
+}
+
+void check_switch(const SwitchSpec& model, const Field& field) {
+  if (model.ports.value == 0 || model.speed.value == BitRate{}) {
+    field.refuse(model.ports.value == 0 ? "has no ports" : "has no speed",
+                 "write it like {ports: 64, speed: 400G}, or name a catalogue switch");
+  }
+  if (model.ports.value - model.reserved_ports.value < 2) {
+    field.refuse("has fewer than 2 ports that are not reserved", "lower reserved_ports");
+  }
+  for (const Breakout& mode : model.breakouts) {
+    if (mode.speed * mode.legs > model.speed.value) {
+      field.refuse(fmt::format("has the breakout {}x{}, which is more than a {} port carries",
+                               mode.legs, to_text(mode.speed), to_text(model.speed.value)),
+                   "correct its breakouts or its speed");
+    }
+  }
+}
+
+}  // namespace
+
+SwitchSpec read_switch(const Field& field, Technology technology, const Catalog& catalog) {
+  SwitchSpec model{.where = field.node.where};
+  const Keys hardware = switch_hardware_keys(model, technology);
+  const auto read_model = [&](const Field& name) {
+    model.model = name.text().value;
+    catalog.apply("switches", name.text(), hardware);
+  };
+  catalog.apply("switches",
+                {fmt::format("generic-{}", row_of(kTechnologies, technology).name), model.where},
+                hardware);
+  if (field.node.kind == YamlNode::Kind::scalar) {
+    read_model(field);
+  } else {
+    read_keys(field, Keys{{"model", "sn5600", "a catalogue switch", read_model}} + hardware);
+  }
+  check_switch(model, field);
+  return model;
+}
+
+}  // namespace railfab

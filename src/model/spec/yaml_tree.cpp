@@ -1,0 +1,247 @@
+#include "model/spec/yaml_tree.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/anchor.h>
+#include <yaml-cpp/emitterstyle.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <map>
+#include <optional>
+#include <sstream>
+
+#include "core/spelling.h"
+
+namespace railfab {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(std::string path) : path_(std::move(path)) {}
+
+  Position position(const YAML::Mark& mark) const {
+    return {path_, mark.line + 1, mark.column + 1};
+  }
+  YamlNode take_root() { return std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add_leaf({Kind::null, position(mark)}, anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    require_utf8(value, position(mark));
+    add_leaf({Kind::scalar, position(mark), std::string(trim(value))}, anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto target = anchors_.find(anchor);
+    if (target == anchors_.end()) {
+      throw InputError({"syntax", position(mark), "this alias refers to the value that holds it",
+                        "write the value out"});
+    }
+    count(target->second, open_.size(), position(mark));
+    attach(target->second, YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open({Kind::list, position(mark)}, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open({Kind::map, position(mark)}, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Open {
+    YamlNode node;
+    YAML::anchor_t anchor;
+    std::optional<Text> key;
+    std::map<std::string, int> key_lines;
+    std::vector<YamlNode> merged;
+  };
+
+  void count(const YamlNode& node, std::size_t depth, const Position& where) {
+    if (depth > kDeepestYamlNesting) {
+      throw InputError({"limit", where,
+                        fmt::format("the nesting is deeper than {} levels", kDeepestYamlNesting),
+                        "look for a bracket that is never closed"});
+    }
+    text_bytes_ += std::ssize(node.text) + std::ssize(node.key.value);
+    if (++values_ > kMostYamlValues || text_bytes_ > 2 * kLargestYamlFile.count) {
+      throw InputError({"limit", where,
+                        fmt::format("with its aliases expanded, the file has over {} or {} of text",
+                                    counted(kMostYamlValues, "value"),
+                                    to_text(Bytes{2 * kLargestYamlFile.count})),
+                        "use fewer aliases, and write names as ranges like gpu[001-512]"});
+    }
+    for (const auto& child : node.children) {
+      count(child, depth + 1, where);
+    }
+  }
+
+  void add_leaf(YamlNode node, YAML::anchor_t anchor) {
+    count(node, open_.size(), node.where);
+    attach(std::move(node), anchor);
+  }
+
+  void open(YamlNode node, YAML::anchor_t anchor) {
+    count(node, open_.size(), node.where);
+    open_.push_back({std::move(node), anchor});
+  }
+
+  void close() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    for (auto& inherited : done.merged) {
+      if (done.key_lines.emplace(canonical(inherited.key.value), 0).second) {
+        done.node.children.push_back(std::move(inherited));
+      }
+    }
+    attach(std::move(done.node), done.anchor);
+  }
+
+  void attach(YamlNode node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) {
+      anchors_[anchor] = node;
+    }
+    if (open_.empty()) {
+      set_root(std::move(node));
+    } else if (Open& parent = open_.back(); parent.node.kind == Kind::list) {
+      parent.node.children.push_back(std::move(node));
+    } else if (!parent.key) {
+      take_key(parent, node);
+    } else {
+      node.key = *std::exchange(parent.key, std::nullopt);
+      take_value(parent, std::move(node));
+    }
+  }
+
+  void set_root(YamlNode node) {
+    if (node.kind == Kind::null) {
+      // yaml-cpp never gets past some stray characters, and reports empty documents for ever.
+      if (++empty_documents_ > 100) {
+        throw InputError({"syntax", node.where, "this is not YAML", "remove the stray character"});
+      }
+      return;
+    }
+    if (root_.kind != Kind::null) {
+      throw InputError(
+          {"syntax", node.where, "a second YAML document starts here",
+           "keep one document a file: remove the '---' above, or fix the indentation"});
+    }
+    root_ = std::move(node);
+  }
+
+  static void take_key(Open& map, const YamlNode& key) {
+    if (key.kind != Kind::scalar) {
+      throw InputError({"syntax", key.where, "a key must be a word", "write it as key: value"});
+    }
+    const auto [first, fresh] = map.key_lines.emplace(canonical(key.text), key.where.line);
+    if (!fresh) {
+      throw InputError({"repeated_key", key.where,
+                        fmt::format("the key {} is repeated; it first appears on line {}",
+                                    in_quotes(key.text), first->second),
+                        "keep one of the two"});
+    }
+    map.key = {key.text, key.where};
+  }
+
+  static void take_value(Open& map, YamlNode value) {
+    if (value.key.value != "<<") {
+      map.node.children.push_back(std::move(value));
+      return;
+    }
+    for (const auto& source : value.kind == Kind::list ? value.children : std::vector{value}) {
+      if (source.kind != Kind::map) {
+        throw InputError({"syntax", value.key.where, "only a map can be merged with <<",
+                          "point the alias at a map"});
+      }
+      map.merged.insert(map.merged.end(), source.children.begin(), source.children.end());
+    }
+  }
+
+  std::string path_;
+  YamlNode root_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
+  int values_ = 0;
+  int empty_documents_ = 0;
+  std::int64_t text_bytes_ = 0;
+};
+
+// YAML reads these as something else than their writer meant, or fails far from them.
+void require_plain_indentation(const File& file) {
+  std::istringstream lines(file.content);
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    const auto body = trim(line);
+    const auto indent = line.substr(0, body.data() - line.data());
+    const auto odd = indent.find_first_not_of(' ');
+    if (!body.empty() && !body.starts_with('#') && odd != std::string::npos) {
+      throw InputError({"syntax",
+                        {file.path, number, static_cast<int>(odd) + 1},
+                        fmt::format("this line is indented with a {}",
+                                    indent[odd] == '\t' ? "tab" : "no-break space"),
+                        "indent with plain spaces"});
+    }
+  }
+}
+
+}  // namespace
+
+const YamlNode* YamlNode::find(std::string_view name) const {
+  const auto match = std::ranges::find(
+      children, canonical(name), [](const YamlNode& child) { return canonical(child.key.value); });
+  return kind == Kind::map && match != children.end() ? &*match : nullptr;
+}
+
+YamlNode* YamlNode::find(std::string_view name) {
+  return const_cast<YamlNode*>(std::as_const(*this).find(name));
+}
+
+YamlNode parse_yaml(const File& file) {
+  require_plain_indentation(file);
+  std::istringstream stream(file.content);
+  TreeBuilder builder(file.path);
+  try {
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(builder)) {
+    }
+  } catch (const YAML::Exception& error) {
+    throw InputError({"syntax", builder.position(error.mark),
+                      "this is not valid YAML: " + printable(error.msg),
+                      "check the indentation and the space after each ':' here and on the line "
+                      "above, and quote a value that holds '[', '{' or ': '"});
+  }
+  return builder.take_root();
+}
+
+void relocate(YamlNode& node, const Position& where) {
+  node.where = where;
+  node.key.where = where;
+  for (auto& child : node.children) {
+    relocate(child, where);
+  }
+}
+
+void overlay(YamlNode& base, const YamlNode& top) {
+  if (base.kind != Kind::map || top.kind != Kind::map) {
+    base = top;
+    return;
+  }
+  for (const auto& child : top.children) {
+    if (auto* existing = base.find(child.key.value)) {
+      overlay(*existing, child);
+    } else {
+      base.children.push_back(child);
+    }
+  }
+}
+
+}  // namespace railfab
