@@ -1,0 +1,28 @@
+// The nested cuts of a network: for each tier, the sets of switches that hang together without
+// the tiers above. Whatever the routing, traffic that leaves such a set crosses its border.
+#pragma once
+#include "model/fabric/fabric.h"
+
+namespace railfab {
+
+enum class CutId : std::uint32_t {};
+
+struct Cut {
+  int tier = 0;
+  /// A switch of that tier inside it.
+  DeviceId example{};
+  CutId parent = kNoId<CutId>;
+  /// Of the links to other switches that cross it, one way.
+  BitRate capacity;
+};
+
+struct CutTree {
+  /// Children come before their parents.
+  IdVector<CutId, Cut> cuts;
+  /// For a switch, the smallest cut that holds it.
+  IdVector<DeviceId, CutId> cut_of;
+};
+
+CutTree find_cuts(const Fabric& fabric, NetworkId network);
+
+}  // namespace railfab
