@@ -1,0 +1,49 @@
+#include "plan/config/configs.h"
+
+#include <fmt/core.h>
+
+#include "plan/config/frr.h"
+#include "plan/config/nccl_env.h"
+
+namespace railfab {
+namespace {
+
+void warn_of_unused_uplinks(const Fabric& fabric, const Network& network, Warnings& warnings) {
+  for (const DeviceId id : network.switches) {
+    const auto uplinks =
+        std::ranges::count_if(fabric.arcs_from(id), [&](ArcId arc) { return fabric.rises(arc); });
+    if (uplinks > kMostFrrPaths) {
+      warnings.push_back({"too_many_paths", network.tiers[fabric.devices[id].tier - 1].model.where,
+                          fmt::format("{} has {} uplinks, and Debian's FRR uses at most {} a route",
+                                      fabric.devices[id].name, uplinks, kMostFrrPaths),
+                          "raise maximum-paths on a build of FRR that allows more"});
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<File> render_configs(const Fabric& fabric, const AddressPlan& addresses,
+                                 const NcclSpec& nccl, Warnings& warnings, Progress& progress) {
+  std::vector<File> files{{"nccl.env", render_nccl_env(fabric, nccl)}};
+  for (const NetworkId id : fabric.networks.ids()) {
+    const Network& network = fabric.networks[id];
+    if (!addresses.covers(id)) {
+      warnings.push_back({.code = "no_routing_configs",
+                          .cause = fmt::format("the {} network gets no frr.conf: a subnet manager "
+                                               "routes InfiniBand",
+                                               network.name)});
+      continue;
+    }
+    warn_of_unused_uplinks(fabric, network, warnings);
+    for (const DeviceId device : network.switches) {
+      progress.check();
+      files.push_back(
+          {fabric.devices[device].name + "/frr.conf", render_frr(fabric, addresses, device)});
+    }
+  }
+  return files;
+}
+
+}  // namespace railfab

@@ -1,0 +1,26 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "plan/routing/forwarding.h"
+#include "plan/workload/nccl_settings.h"
+
+namespace railfab {
+
+/// The job's GPUs in one scale-up domain: what NCCL calls a node.
+using Node = std::vector<GpuId>;
+
+/// One NCCL communicator over every GPU of some servers.
+struct Job {
+  const Forwarding& forwarding;
+  /// In the order in which their first servers were listed.
+  std::vector<Node> nodes;
+  int ranks = 0;
+  int servers = 0;
+  NcclSettings nccl;
+};
+
+/// `hosts` is a Slurm host list; without one the job takes every server.
+Job make_job(const Forwarding& forwarding, const std::optional<Text>& hosts, NcclSettings nccl);
+
+}  // namespace railfab
