@@ -1,0 +1,65 @@
+#include "sim/capacity_bound.h"
+
+#include "model/fabric/cuts.h"
+#include "sim/framing.h"
+
+namespace railfab {
+namespace {
+
+struct Crossing {
+  double out = 0;
+  double in = 0;
+
+  double seconds_at(double bytes_per_second) const {
+    return out + in == 0 ? 0 : std::max(out, in) / bytes_per_second;
+  }
+};
+
+}  // namespace
+
+Seconds least_time(const Forwarding& forwarding, const Schedule& schedule, Progress& progress) {
+  const Fabric& fabric = forwarding.fabric;
+  const CutTree tree = find_cuts(fabric, forwarding.network);
+  const double framing =
+      wire_bytes_per_payload_byte(fabric.networks[forwarding.network].technology, false);
+  IdVector<GpuId, Crossing> at_gpu(fabric.gpu_count());
+  IdVector<LinkId, Crossing> at_link(fabric.links.size());
+  IdVector<CutId, Crossing> at_cut(tree.cuts.size());
+
+  schedule.for_each(progress, [&](const Stream& stream) {
+    for (const ScaleUpCopy& copy : stream.copies) {
+      at_gpu[copy.from].out += stream.bytes * copy.load;
+      at_gpu[copy.to].in += stream.bytes * copy.load;
+    }
+    for (const Connection& connection : stream.connections) {
+      const double bytes = stream.bytes * connection.load * framing;
+      at_link[connection.from].out += bytes;
+      at_link[connection.to].in += bytes;
+      CutId from = tree.cut_of[fabric.links[connection.from].b.device];
+      CutId to = tree.cut_of[fabric.links[connection.to].b.device];
+      // Parents have higher ids, so the lower of the two cannot hold the other end.
+      while (from != to) {
+        CutId& lower = from < to ? from : to;
+        (from < to ? at_cut[from].out : at_cut[to].in) += bytes;
+        lower = tree.cuts[lower].parent;
+      }
+    }
+  });
+
+  double seconds = 0;
+  const ScaleUpSpec& scale_up = fabric.servers.scale_up;
+  for (const Crossing& gpu : at_gpu) {
+    seconds = std::max(seconds,
+                       gpu.seconds_at(scale_up.bandwidth.bytes_per_second() * scale_up.efficiency));
+  }
+  for (const LinkId link : at_link.ids()) {
+    seconds =
+        std::max(seconds, at_link[link].seconds_at(fabric.links[link].speed.bytes_per_second()));
+  }
+  for (const CutId cut : at_cut.ids()) {
+    seconds = std::max(seconds, at_cut[cut].seconds_at(tree.cuts[cut].capacity.bytes_per_second()));
+  }
+  return Seconds{seconds};
+}
+
+}  // namespace railfab

@@ -1,0 +1,10 @@
+#pragma once
+#include "plan/workload/schedule.h"
+
+namespace railfab {
+
+/// The least time in which any routing could move a schedule's bytes and their headers: the
+/// longest that a GPU's scale-up port, a NIC's link or a cut of the fabric needs for its share.
+Seconds least_time(const Forwarding& forwarding, const Schedule& schedule, Progress& progress);
+
+}  // namespace railfab

@@ -1,0 +1,24 @@
+#include "sim/flow/last_finish.h"
+
+namespace railfab {
+
+std::optional<FlowEnd> LastFinishBounds::exact() const {
+  // Weights have single precision. On a tie the lowest id is named.
+  constexpr double kSame = 1 + 1e-6;
+  FlowEnd earliest;
+  double latest = 0;
+  for (const ResourceId id : totals_.ids()) {
+    const Totals& totals = totals_[id];
+    if (totals.users == 0) {
+      continue;
+    }
+    if (const Seconds busy{totals.bytes / capacities_[id]}; busy > earliest.time * kSame) {
+      earliest = {busy, id};
+    }
+    latest = std::max(latest, totals.largest * totals.weight / capacities_[id]);
+  }
+  const bool meet = start_together_ && Seconds{latest} <= earliest.time * kSame * kSame;
+  return meet ? std::optional(earliest) : std::nullopt;
+}
+
+}  // namespace railfab

@@ -1,0 +1,43 @@
+#include "sim/flow/resources.h"
+
+namespace railfab {
+
+ResourceMap::ResourceMap(const Forwarding& forwarding)
+    : forwarding_(forwarding),
+      first_bundle_(2 * index_of(forwarding.fabric.links.next_id())),
+      first_gpu_(first_bundle_ + index_of(forwarding.graph.bundles.next_id())) {}
+
+IdVector<ResourceId, double> ResourceMap::capacities() const {
+  const Fabric& fabric = forwarding_.fabric;
+  const BundleGraph& graph = forwarding_.graph;
+  const ScaleUpSpec& scale_up = fabric.servers.scale_up;
+  IdVector<ResourceId, double> all(first_gpu_ + 2 * fabric.gpu_count(),
+                                   scale_up.bandwidth.bytes_per_second() * scale_up.efficiency);
+  for (const LinkId link : fabric.links.ids()) {
+    all[of(upward(link))] = all[of(downward(link))] = fabric.links[link].speed.bytes_per_second();
+  }
+  for (const BundleId bundle : graph.bundles.ids()) {
+    all[of(bundle)] =
+        graph.bundles[bundle].link_speed.bytes_per_second() * graph.link_count(bundle);
+  }
+  return all;
+}
+
+Bottleneck ResourceMap::describe(ResourceId resource) const {
+  const std::uint32_t index = index_of(resource);
+  if (index >= first_gpu_) {
+    return {.kind = Bottleneck::Kind::scale_up, .gpu = GpuId{(index - first_gpu_) / 2}};
+  }
+  if (index >= first_bundle_) {
+    const BundleGraph& graph = forwarding_.graph;
+    const BundleId bundle{index - first_bundle_};
+    return {.kind = Bottleneck::Kind::fabric_bundle,
+            .arc = graph.arcs(graph.classes[graph.bundles[bundle].from].example, bundle).front(),
+            .links = graph.link_count(bundle)};
+  }
+  const Fabric& fabric = forwarding_.fabric;
+  const bool at_host = fabric.is_host(fabric.links[link_of(ArcId{index})].a.device);
+  return {at_host ? Bottleneck::Kind::nic : Bottleneck::Kind::fabric_link, ArcId{index}};
+}
+
+}  // namespace railfab

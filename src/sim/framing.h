@@ -1,0 +1,22 @@
+#pragma once
+#include "model/spec/spec.h"
+
+namespace railfab {
+
+/// RDMA's largest payload.
+constexpr Bytes kPayload{4096};
+/// Preamble and gap 20, Ethernet 14, IPv4 20, UDP 8, BTH 12, ICRC 4, FCS 4 (IBTA Annex A17).
+constexpr Bytes kRoceHeaders{82};
+/// LRH 8, BTH 12, ICRC 4, VCRC 2 (IBTA volume 1, chapter 5).
+constexpr Bytes kInfinibandHeaders{26};
+/// One outer IPv6 header, whose address holds the micro-SIDs (RFC 9800).
+constexpr Bytes kSrv6Header{40};
+
+constexpr double wire_bytes_per_payload_byte(Technology technology, bool encapsulated) {
+  const Bytes headers = technology == Technology::ethernet ? kRoceHeaders : kInfinibandHeaders;
+  return static_cast<double>(kPayload.count + headers.count +
+                             (encapsulated ? kSrv6Header.count : 0)) /
+         static_cast<double>(kPayload.count);
+}
+
+}  // namespace railfab

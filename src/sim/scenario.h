@@ -1,0 +1,46 @@
+// What an engine takes and gives. A Scenario is one launch of one workload.
+#pragma once
+#include <vector>
+
+#include "plan/addressing/address_plan.h"
+#include "plan/routing/load_balancer.h"
+#include "plan/steering/planner.h"
+#include "plan/workload/schedule.h"
+
+namespace railfab {
+
+struct Scenario {
+  const Forwarding& forwarding;
+  const AddressPlan& addresses;
+  const Schedule& schedule;
+  const LoadBalancer& balancer;
+  /// Needed when the balancer's choice is planned.
+  const PlannedPaths* paths = nullptr;
+  /// Decides the source ports.
+  std::uint64_t launch = 0;
+  /// Without it, only the last finish is wanted, and switches add no delay: NCCL's own hop
+  /// latencies include theirs.
+  bool times_each_stream = false;
+};
+
+/// What held back the stream that finished last.
+struct Bottleneck {
+  enum class Kind { nic, fabric_link, fabric_bundle, scale_up };
+
+  Kind kind = Kind::nic;
+  /// The link, or one link of the bundle.
+  ArcId arc{};
+  GpuId gpu{};
+  int links = 1;
+  /// Queue pairs, or copies, that use it.
+  std::int64_t transfers = 0;
+};
+
+struct Outcome {
+  Seconds finish{};
+  /// In the schedule's order, if asked for.
+  std::vector<Seconds> stream_finish;
+  Bottleneck bottleneck;
+};
+
+}  // namespace railfab
