@@ -20,5 +20,23 @@ function(railfab_tests program label)
   gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${label})
 endfunction()
 
-railfab_tests(unit_tests unit core system)
-target_link_libraries(unit_tests PRIVATE railfab_os)
+railfab_tests(unit_tests unit core model plan sim analysis system)
+target_link_libraries(unit_tests PRIVATE railfab_study railfab_config railfab_os)
+
+# These run the program as a user does.
+railfab_tests(cli_tests cli front)
+target_link_libraries(cli_tests PRIVATE railfab_core nlohmann_json::nlohmann_json)
+target_compile_definitions(cli_tests PRIVATE RAILFAB_PROGRAM="$<TARGET_FILE:railfab>")
+add_dependencies(cli_tests railfab)
+
+# A script that cannot run here says why and exits 77.
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS *_test.sh)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME ${name} COMMAND ${script} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  list(APPEND outside_tests ${name})
+endforeach()
+add_test(NAME report_in_chromium COMMAND npm test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
+set_tests_properties(
+  ${outside_tests} report_in_chromium
+  PROPERTIES ENVIRONMENT RAILFAB=${PROJECT_BINARY_DIR}/railfab SKIP_RETURN_CODE 77 RUN_SERIAL ON)

@@ -1,0 +1,2 @@
+railfab_layer(USES core model/spec model/fabric model/topology plan/addressing plan/routing
+                   plan/workload plan/steering sim sim/flow)

@@ -1,0 +1,22 @@
+// Questions about a design. Each takes a Cluster, which joins the layers below, and returns a
+// plain struct.
+#pragma once
+#include "model/topology/topology.h"
+#include "plan/addressing/address_plan.h"
+#include "plan/routing/forwarding.h"
+
+namespace railfab {
+
+/// A spec and what follows from it. Its parts refer to each other, so it stays where it is built.
+struct Cluster {
+  Cluster(Spec wanted, Warnings& warnings)
+      : spec(std::move(wanted)), fabric(build_fabric(spec, warnings)), addresses(fabric) {}
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+
+  const Spec spec;
+  const Fabric fabric;
+  const AddressPlan addresses;
+};
+
+}  // namespace railfab

@@ -1,0 +1,66 @@
+#include "analysis/study/comparison.h"
+
+namespace railfab {
+namespace {
+
+Spec on_ethernet_as(Topology topology, Spec spec) {
+  NetworkSpec& network = spec.backend;
+  network.technology.value = Technology::ethernet;
+  if (network.topology.value != topology) {
+    // What the user fixed for one topology need not fit the other.
+    network.topology.value = topology;
+    network.rails_per_leaf = network.servers_per_leaf = network.servers_per_pod = {};
+    network.spines = network.tiers = {};
+  }
+  return spec;
+}
+
+}  // namespace
+
+std::vector<Variant> four_steps(const Spec& spec, const RunOptions& options) {
+  const auto step = [&](const char* label, Topology topology, bool pxn, LoadBalancing balancing) {
+    Variant variant{label, on_ethernet_as(topology, spec), options};
+    variant.options.qps = 1;
+    variant.options.pxn = pxn;
+    variant.options.load_balancing = {balancing};
+    return variant;
+  };
+  return {
+      step("(a) fat-tree, ECMP, 1 QP, no PXN", Topology::fat_tree, false, LoadBalancing::ecmp),
+      step("(b) rails with PXN", Topology::rail_optimized, true, LoadBalancing::ecmp),
+      step("(c) + SRv6 paths", Topology::rail_optimized, true, LoadBalancing::srv6),
+      step("(d) + spraying", Topology::rail_optimized, true, LoadBalancing::srv6_spray),
+  };
+}
+
+std::vector<CollectiveRun> standard_runs() {
+  constexpr Bytes kSize{std::int64_t{8} << 30};
+  return {{&collective_named({"all_reduce"}), {kSize}}, {&collective_named({"alltoall"}), {kSize}}};
+}
+
+Comparison compare(const std::vector<Variant>& variants, const Predict& predict,
+                   Warnings& warnings) {
+  Comparison comparison;
+  for (const Variant& variant : variants) {
+    const Cluster cluster(variant.spec, warnings);
+    const Network& network = cluster.fabric.networks[kBackend];
+    comparison.push_back({variant.label, network.topology,
+                          static_cast<int>(network.switches.size()),
+                          predict(cluster, variant.options)});
+  }
+  return comparison;
+}
+
+Predict predict_each(std::vector<CollectiveRun> runs, Warnings& warnings, Progress& progress) {
+  return [runs = std::move(runs), &warnings, &progress](const Cluster& cluster,
+                                                        const RunOptions& options) {
+    std::vector<Prediction> predictions;
+    predictions.reserve(runs.size());
+    for (const CollectiveRun& run : runs) {
+      predictions.push_back(predict_collective(cluster, run, options, warnings, progress));
+    }
+    return predictions;
+  };
+}
+
+}  // namespace railfab

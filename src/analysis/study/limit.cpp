@@ -1,0 +1,44 @@
+#include "analysis/study/limit.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "model/fabric/naming.h"
+
+namespace railfab {
+
+Limit describe_limit(const Fabric& fabric, const Trials& trials) {
+  const Outcome& outcome = trials.median();
+  const Bottleneck& at = outcome.bottleneck;
+  if (at.kind == Bottleneck::Kind::scale_up) {
+    return {"scale_up",
+            fmt::format("the scale-up link of GPU {} in {}", index_of(at.gpu) % fabric.servers.gpus,
+                        fabric.devices[fabric.server_of(at.gpu)].name)};
+  }
+  const DeviceId from = fabric.tail(at.arc).device;
+  const DeviceId to = fabric.head(at.arc).device;
+  const std::string speed = to_text(fabric.speed(at.arc));
+  const std::string users = counted(at.transfers, "queue pair");
+  if (at.kind == Bottleneck::Kind::nic) {
+    const bool sending = fabric.is_host(from);
+    return {"nic",
+            fmt::format("the {} link {} the NIC at {}, which carries {}", speed,
+                        sending ? "from" : "to",
+                        device_and_port(fabric, sending ? at.arc : reversed(at.arc)), users)};
+  }
+  if (at.kind == Bottleneck::Kind::fabric_bundle) {
+    return {"fabric", fmt::format("the {} x {} from {} to {}, as from {} to {}, which carry {}",
+                                  at.links, speed, fabric.role(from), fabric.role(to),
+                                  fabric.devices[from].name, fabric.devices[to].name, users)};
+  }
+  // Hashing is to blame for what the bound does not explain.
+  constexpr double kNoticeable = 1.01;
+  const bool collision = trials.load_balancing == LoadBalancing::ecmp &&
+                         outcome.finish > trials.least_time * kNoticeable;
+  return {collision ? "collision" : "fabric",
+          fmt::format("{}the {} link from {} to {}, which carries {}",
+                      collision ? "ECMP hashing on " : "", speed, device_and_port(fabric, at.arc),
+                      device_and_port(fabric, reversed(at.arc)), users)};
+}
+
+}  // namespace railfab

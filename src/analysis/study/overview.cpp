@@ -1,0 +1,64 @@
+#include "analysis/study/overview.h"
+
+#include <fmt/core.h>
+
+namespace railfab {
+namespace {
+
+constexpr std::int64_t kQuickConnections = 1 << 22;
+constexpr Bytes kSmallestOfCurve{1 << 10};
+
+void or_note_why_not(std::string_view what, std::string_view command,
+                     std::vector<std::string>& notes, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const TooLarge&) {
+    notes.push_back(
+        fmt::format("Skipped {}: it is too large to be quick. Use 'railfab {}', with "
+                    "--hosts to take part of the cluster.",
+                    what, command));
+  } catch (const InfeasibleError& error) {
+    notes.push_back(fmt::format("Skipped {}: {}.", what, error.diagnostic().cause));
+  }
+}
+
+}  // namespace
+
+Overview make_overview(const Cluster& cluster, const RunOptions& options, Warnings& warnings,
+                       Progress& progress) {
+  const Network& backend = cluster.fabric.networks[kBackend];
+  // A mistake in the spec must stop the build, not become a note.
+  load_balancer_for(backend, backend.load_balancing);
+  RunOptions quick = options;
+  quick.most_connections = kQuickConnections;
+  const auto runs = standard_runs();
+
+  Overview overview;
+  for (const Collective& collective : collectives()) {
+    or_note_why_not(
+        fmt::format("the {} prediction", collective.name), "simulate", overview.notes, [&] {
+          const CollectiveRun curve{&collective,
+                                    doubling_sizes(kSmallestOfCurve, runs.front().sizes.back())};
+          overview.curves.push_back(predict_collective(cluster, curve, quick, warnings, progress));
+        });
+  }
+  or_note_why_not("the comparison", "compare", overview.notes, [&] {
+    Warnings about_other_designs;
+    overview.comparison =
+        compare(four_steps(cluster.spec, quick), predict_each(runs, about_other_designs, progress),
+                about_other_designs);
+    if (backend.technology != Technology::ethernet) {
+      overview.notes.emplace_back("The comparison runs the same port counts as Ethernet.");
+    }
+  });
+  if (!overview.curves.empty()) {
+    overview.notes.emplace_back(
+        "All-reduce, all-gather and reduce-scatter are predicted as rings (NCCL_ALGO=Ring). Left "
+        "to "
+        "choose, NCCL may use trees or NVLS, which are faster at small sizes, on one or two "
+        "servers, and on thousands of GPUs.");
+  }
+  return overview;
+}
+
+}  // namespace railfab

@@ -1,0 +1,20 @@
+#pragma once
+#include "analysis/study/comparison.h"
+
+namespace railfab {
+
+/// The standard predictions of `railfab build`.
+struct Overview {
+  /// One for each collective, all-reduce first.
+  std::vector<Prediction> curves;
+  /// Empty when skipped.
+  Comparison comparison;
+  /// What was skipped and why, and what the figures assume.
+  std::vector<std::string> notes;
+};
+
+/// Skips whatever would not be quick, or does not apply.
+Overview make_overview(const Cluster& cluster, const RunOptions& options, Warnings& warnings,
+                       Progress& progress);
+
+}  // namespace railfab

@@ -1,0 +1,66 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/study/limit.h"
+#include "plan/workload/collective.h"
+#include "plan/workload/flow_file.h"
+
+namespace railfab {
+
+struct CollectiveRun {
+  const Collective* collective = nullptr;
+  /// Smallest first.
+  std::vector<Bytes> sizes;
+  std::optional<Text> hosts;
+  std::optional<Text> algorithm;
+  std::optional<Located<Protocol>> protocol;
+};
+
+struct SizeResult {
+  Bytes size;
+  Spread time;
+  Seconds least_time{};
+  std::optional<Protocol> protocol;
+  Limit limit;
+
+  double algbw_GBps(Seconds taken) const {
+    return size.count == 0 ? 0 : static_cast<double>(size.count) / taken.count() / 1e9;
+  }
+};
+
+struct FlowResult {
+  Flow flow;
+  Seconds finish{};
+};
+
+struct Prediction {
+  /// Null for a flow file.
+  const Collective* collective = nullptr;
+  int ranks = 0;
+  int servers = 0;
+  LoadBalancing load_balancing{};
+  NcclSettings nccl;
+  std::uint64_t seed = 0;
+  int trials = 0;
+  std::vector<SizeResult> results;
+  /// Of the first trial.
+  std::vector<FlowResult> flows;
+
+  double busbw_GBps(const SizeResult& result, Seconds taken) const {
+    return result.algbw_GBps(taken) * collective->bus_factor(ranks);
+  }
+};
+
+Prediction predict_collective(const Cluster& cluster, const CollectiveRun& run,
+                              const RunOptions& options, Warnings& warnings, Progress& progress);
+
+/// Flows are bare queue pairs: of NCCL's settings, only the options' own `qps` and `pxn` apply.
+Prediction predict_flows(const Cluster& cluster, const std::vector<Flow>& flows,
+                         const RunOptions& options, Progress& progress);
+
+/// `first`, twice that, and so on up to `last`.
+std::vector<Bytes> doubling_sizes(Bytes first, Bytes last);
+
+}  // namespace railfab

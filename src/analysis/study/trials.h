@@ -1,0 +1,52 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "analysis/study/cluster.h"
+#include "sim/scenario.h"
+
+namespace railfab {
+
+/// What the flags say. Whatever they leave open comes from the spec.
+struct RunOptions {
+  std::optional<Located<LoadBalancing>> load_balancing;
+  std::optional<int> qps;
+  std::optional<bool> pxn;
+  std::vector<EnvironmentVariable> env;
+  std::uint64_t seed = 1;
+  std::optional<int> trials;
+  int threads = 0;
+  /// A lower limit than the engine's own, for callers that must be quick.
+  std::optional<std::int64_t> most_connections;
+};
+
+/// The workload is beyond a limit of the engine or of the caller.
+struct TooLarge : InputError {
+  using InputError::InputError;
+};
+
+struct Trials {
+  LoadBalancing load_balancing{};
+  /// The capacity bound.
+  Seconds least_time{};
+  /// Only the first keeps its streams' finishes.
+  std::vector<Outcome> outcomes;
+
+  const Outcome& median() const;
+};
+
+/// Launches the schedule once for each trial, or just once if nothing about it is random.
+Trials run_trials(const Cluster& cluster, const Forwarding& forwarding, const Schedule& schedule,
+                  const RunOptions& options, bool times_each_stream, Progress& progress);
+
+struct Spread {
+  Seconds mean{};
+  Seconds p5{};
+  Seconds p50{};
+  Seconds p95{};
+  Seconds p99{};
+};
+
+Spread spread_of(std::vector<Seconds> times);
+
+}  // namespace railfab

@@ -1,0 +1,1 @@
+railfab_layer(USES core model/spec plan/workload plan/config analysis/study system/os front/report)

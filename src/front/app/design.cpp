@@ -1,0 +1,15 @@
+#include "front/app/inputs.h"
+#include "front/app/outputs.h"
+#include "front/report/design_report.h"
+
+namespace railfab {
+
+std::string run_design(const Request& request, Warnings& warnings, Progress& progress) {
+  const Cluster cluster(load_spec(request), warnings);
+  if (request.find("--output")) {
+    write_outputs(request, design_files(cluster), warnings, progress);
+  }
+  return format_design(cluster.fabric, request.format);
+}
+
+}  // namespace railfab

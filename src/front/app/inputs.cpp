@@ -1,0 +1,121 @@
+#include "front/app/inputs.h"
+
+#include <fmt/core.h>
+
+#include "core/quantity.h"
+#include "model/spec/nccl_keys.h"
+#include "model/spec/spec_reader.h"
+#include "system/os/files.h"
+
+namespace railfab {
+namespace {
+
+constexpr int kMostTrials = 1'000'000;
+constexpr int kMostThreads = 1024;
+// JSON readers keep whole numbers exactly up to here.
+constexpr std::int64_t kLargestSeed = (std::int64_t{1} << 53) - 1;
+
+std::optional<int> optional_integer(const Request& request, std::string_view flag, int most) {
+  const auto text = request.find(flag);
+  return text ? std::optional(static_cast<int>(parse_integer(*text, flag, {1, most})))
+              : std::nullopt;
+}
+
+EnvironmentVariable parse_variable(const Text& assignment) {
+  const auto equals = assignment.value.find('=');
+  if (equals == std::string::npos) {
+    throw InputError({"usage", assignment.where, in_quotes(assignment.value) + " is not NAME=VALUE",
+                      "write it like NCCL_IB_QPS_PER_CONNECTION=4"});
+  }
+  return checked_variable({assignment.value.substr(0, equals), assignment.where},
+                          {assignment.value.substr(equals + 1), assignment.where});
+}
+
+std::vector<Bytes> parse_sizes(const Text& text) {
+  const auto ends = split(text.value, ':');
+  const Bytes first = parse_size({ends.front(), text.where}, "the size");
+  const Bytes last = parse_size({ends.back(), text.where}, "the size");
+  if (ends.size() > 2 || last < first) {
+    throw InputError({.where = text.where,
+                      .cause = in_quotes(text.value) + " is not a rising range of sizes",
+                      .fix = "write one size, or a range like 8:8G"});
+  }
+  return doubling_sizes(first, last);
+}
+
+std::vector<CollectiveRun> collective_runs(const Request& request,
+                                           std::vector<CollectiveRun> runs) {
+  if (const auto name = request.find("--collective")) {
+    runs = {{&collective_named(*name), runs.front().sizes}};
+  }
+  for (CollectiveRun& run : runs) {
+    if (const auto sizes = request.find("--size")) {
+      run.sizes = parse_sizes(*sizes);
+    }
+    run.hosts = request.find("--hosts");
+    run.algorithm = request.find("--algorithm");
+    if (const auto name = request.find("--protocol"); name && canonical(name->value) != "auto") {
+      run.protocol = {choose(*name, "the protocol", kProtocols).value, name->where};
+    }
+  }
+  return runs;
+}
+
+void require_no_collective_flags(const Request& request) {
+  for (const auto* flag :
+       {"--collective", "--size", "--hosts", "--algorithm", "--protocol", "--env"}) {
+    if (request.find(flag)) {
+      throw InputError({"usage",
+                        {flag},
+                        fmt::format("{} is for collectives, and --flows gives flows", flag),
+                        "remove one of the two"});
+    }
+  }
+}
+
+}  // namespace
+
+File load_spec_file(const std::string& path) { return read_file(path, kLargestYamlFile); }
+
+Spec load_spec(const Request& request) {
+  return read_spec(load_spec_file(request.arguments.front()), request.all("--set"));
+}
+
+RunOptions run_options(const Request& request) {
+  RunOptions options{.qps = optional_integer(request, "--qps", kMostQueuePairs),
+                     .trials = optional_integer(request, "--trials", kMostTrials),
+                     .threads = optional_integer(request, "--threads", kMostThreads).value_or(0)};
+  if (const auto name = request.find("--lb")) {
+    options.load_balancing = {choose(*name, "the load balancing", kLoadBalancers).value,
+                              name->where};
+  }
+  if (const auto pxn = request.find("--pxn")) {
+    options.pxn = parse_switch(*pxn, "PXN");
+  }
+  if (const auto seed = request.find("--seed")) {
+    options.seed = parse_integer(*seed, "--seed", {0, kLargestSeed});
+  }
+  if (const auto engine = request.find("--engine")) {
+    choose_index(*engine, "the engine", {"flow"});
+  }
+  for (const Text& assignment : request.all("--env")) {
+    options.env.push_back(parse_variable(assignment));
+  }
+  return options;
+}
+
+Predict workload(const Request& request, std::vector<CollectiveRun> defaults, Warnings& warnings,
+                 Progress& progress) {
+  const auto flows = request.find("--flows");
+  if (!flows) {
+    return predict_each(collective_runs(request, std::move(defaults)), warnings, progress);
+  }
+  require_no_collective_flags(request);
+  return [file = read_file(flows->value, kLargestFlowFile), &warnings, &progress](
+             const Cluster& cluster, const RunOptions& options) {
+    return std::vector{
+        predict_flows(cluster, read_flows(file, cluster.fabric, warnings), options, progress)};
+  };
+}
+
+}  // namespace railfab

@@ -1,0 +1,15 @@
+#pragma once
+#include "analysis/study/cluster.h"
+#include "core/text.h"
+#include "front/app/request.h"
+
+namespace railfab {
+
+/// What `design -o` writes, and `build` starts from.
+std::vector<File> design_files(const Cluster& cluster);
+
+/// Replaces the folder of --output.
+void write_outputs(const Request& request, const std::vector<File>& files, Warnings& warnings,
+                   Progress& progress);
+
+}  // namespace railfab

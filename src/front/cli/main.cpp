@@ -1,0 +1,65 @@
+#include <algorithm>
+#include <cstdio>
+#include <set>
+
+#include "front/cli/arguments.h"
+#include "front/cli/terminal_progress.h"
+#include "front/report/messages.h"
+#include "system/os/files.h"
+#include "system/os/signals.h"
+
+namespace railfab {
+namespace {
+
+void print_once_each(Warnings& warnings) {
+  std::set<std::string> printed;
+  for (const Diagnostic& warning : warnings) {
+    if (const auto [text, fresh] = printed.insert(format_diagnostic(warning, "warning")); fresh) {
+      std::fputs(text->c_str(), stderr);
+    }
+  }
+  warnings.clear();
+}
+
+std::string run_command(const std::vector<std::string>& words, Warnings& warnings) {
+  const Invocation invocation = parse_arguments(words);
+  if (invocation.run == nullptr) {
+    return invocation.text;
+  }
+  TerminalProgress progress;
+  try {
+    return invocation.run(invocation.request, warnings, progress);
+  } catch (const std::bad_alloc&) {
+    throw EnvironmentError({.code = "out_of_memory",
+                            .cause = "there is not enough memory",
+                            .fix = "use fewer --threads, a smaller workload or a larger machine"});
+  }
+}
+
+ExitCode run(const std::vector<std::string>& words) {
+  Warnings warnings;
+  try {
+    const std::string output = run_command(words, warnings);
+    print_once_each(warnings);
+    write_standard_output(output);
+    return ExitCode::done;
+  } catch (const Error& error) {
+    print_once_each(warnings);
+    // A reader that has seen enough, such as head, needs no message.
+    if (error.diagnostic().code != "closed_pipe") {
+      std::fputs(format_diagnostic(error.diagnostic(), "error").c_str(), stderr);
+    }
+    if (std::ranges::find(words, "--json") != words.end()) {
+      std::fputs(errors_document(error.diagnostic()).c_str(), stdout);
+    }
+    return error.exit_code();
+  }
+}
+
+}  // namespace
+}  // namespace railfab
+
+int main(int argc, char** argv) {
+  railfab::install_signal_handlers();
+  return static_cast<int>(railfab::run({argv + 1, argv + argc}));
+}

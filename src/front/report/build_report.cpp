@@ -1,0 +1,101 @@
+#include "front/report/build_report.h"
+
+#include <fmt/core.h>
+
+#include "analysis/study/drawing.h"
+#include "front/report/comparison_report.h"
+#include "front/report/design_report.h"
+#include "front/report/json.h"
+#include "front/report/table.h"
+
+namespace railfab {
+
+std::string_view report_template();
+
+namespace {
+
+Json drawing_json(const Drawing& drawing) {
+  Json json{{"nodes", Json::array()}, {"edges", Json::array()}};
+  for (const auto& node : drawing.nodes) {
+    json["nodes"].push_back({{"label", node.label},
+                             {"tier", node.tier},
+                             {"role", node.role},
+                             {"count", node.count},
+                             {"rail", json_label(node.rail)}});
+  }
+  for (const auto& edge : drawing.edges) {
+    json["edges"].push_back(
+        {{"a", edge.a}, {"b", edge.b}, {"links", edge.links}, {"rail", json_label(edge.rail)}});
+  }
+  return json;
+}
+
+Json overview_json(const Fabric& fabric, const Overview& overview) {
+  Json curves = Json::array();
+  for (const Prediction& curve : overview.curves) {
+    curves.push_back(prediction_json(curve));
+  }
+  return {
+      {"design", design_json(fabric)},
+      {"curves", curves},
+      {"comparison", overview.comparison.empty() ? Json() : comparison_json(overview.comparison)},
+      {"notes", overview.notes}};
+}
+
+std::string headline_table(const std::vector<Prediction>& curves) {
+  std::vector<Row> rows{{"", "size", "predicted", "bound", "bottleneck"}};
+  for (const Prediction& curve : curves) {
+    const SizeResult& result = curve.results.back();
+    rows.push_back({std::string(curve.collective->name), to_text(result.size),
+                    fmt::format("{:.1f}", curve.busbw_GBps(result, result.time.mean)),
+                    fmt::format("{:.1f}", curve.busbw_GBps(result, result.least_time)),
+                    result.limit.description});
+  }
+  return "\nBus bandwidth in GB/s\n" + format_table("lrrrl", rows);
+}
+
+std::string list_outputs(const std::string& folder, const std::vector<File>& files) {
+  const std::string prefix = printable(folder) + (folder.ends_with('/') ? "" : "/");
+  std::string text = "\nResults are in " + prefix + '\n';
+  int switches = 0;
+  for (const File& file : files) {
+    if (file.path.ends_with("/frr.conf")) {
+      ++switches;
+    } else {
+      text += fmt::format("  {}{}\n", prefix, file.path);
+    }
+  }
+  return switches == 0 ? text
+                       : fmt::format("{}  {}configs/*/frr.conf, for {}\n", text, prefix,
+                                     counted(switches, "switch"));
+}
+
+}  // namespace
+
+std::string format_build(const Fabric& fabric, const Overview& overview, const std::string& folder,
+                         const std::vector<File>& files, Format format) {
+  if (format == Format::json) {
+    Json json = overview_json(fabric, overview);
+    json["output"] = folder;
+    return document(json);
+  }
+  std::string text = format_design(fabric, format);
+  text += overview.curves.empty() ? "" : headline_table(overview.curves);
+  text += overview.comparison.empty() ? "" : '\n' + format_comparison(overview.comparison, format);
+  for (const auto& note : overview.notes) {
+    text += fmt::format("\n{}\n", note);
+  }
+  return text + list_outputs(folder, files);
+}
+
+std::string report_html(const Fabric& fabric, const Overview& overview) {
+  Json json = overview_json(fabric, overview);
+  json["version"] = RAILFAB_VERSION;
+  json["drawing"] = drawing_json(draw_backend(fabric));
+  // Without a '<', users' text cannot end the script element that holds it.
+  const std::string data =
+      replace_all(json.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
+  return replace_all(std::string(report_template()), "@REPORT_DATA@", data);
+}
+
+}  // namespace railfab

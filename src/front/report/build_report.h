@@ -1,0 +1,16 @@
+#pragma once
+#include <string>
+
+#include "analysis/study/overview.h"
+#include "front/report/format.h"
+
+namespace railfab {
+
+/// What `railfab build` prints once `files` are in `folder`.
+std::string format_build(const Fabric& fabric, const Overview& overview, const std::string& folder,
+                         const std::vector<File>& files, Format format);
+
+/// The self-contained page of web/, with the results inside.
+std::string report_html(const Fabric& fabric, const Overview& overview);
+
+}  // namespace railfab

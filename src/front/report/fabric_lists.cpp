@@ -1,0 +1,42 @@
+#include "front/report/fabric_lists.h"
+
+#include <fmt/core.h>
+
+#include "front/report/csv_writer.h"
+#include "model/fabric/naming.h"
+
+namespace railfab {
+
+std::string devices_csv(const Fabric& fabric, const AddressPlan& addresses) {
+  const auto label = [](int value) { return value == kNoLabel ? "" : std::to_string(value); };
+  std::string csv = "name,fabric,role,tier,plane,pod,rail,asn,loopback\n";
+  for (const DeviceId id : fabric.devices.ids()) {
+    const Device& device = fabric.devices[id];
+    const bool in_one_network = device.network != kNoId<NetworkId>;
+    const bool routed = !fabric.is_host(id) && addresses.covers(device.network);
+    append_csv_row(csv,
+                   {device.name, in_one_network ? fabric.networks[device.network].name : "",
+                    fabric.role(id), label(device.tier), label(device.plane), label(device.pod),
+                    label(device.rail), routed ? std::to_string(addresses.asn(id)) : "",
+                    routed ? to_text(addresses.loopback(id)) : ""});
+  }
+  return csv;
+}
+
+std::string links_csv(const Fabric& fabric, const AddressPlan& addresses) {
+  std::string csv = "fabric,a_device,a_port,b_device,b_port,speed_gbps,a_address,b_address\n";
+  for (const NetworkId network : fabric.networks.ids()) {
+    for (const LinkId id : fabric.networks[network].links) {
+      const Link& link = fabric.links[id];
+      const bool numbered = fabric.is_host(link.a.device) && addresses.covers(network);
+      append_csv_row(csv, {fabric.networks[network].name, fabric.devices[link.a.device].name,
+                           port_name(fabric, upward(id)), fabric.devices[link.b.device].name,
+                           port_name(fabric, downward(id)), fmt::format("{}", link.speed.gbps()),
+                           numbered ? to_text(addresses.host_address(id)) + "/31" : "",
+                           numbered ? to_text(addresses.gateway_address(id)) + "/31" : ""});
+    }
+  }
+  return csv;
+}
+
+}  // namespace railfab

@@ -1,0 +1,20 @@
+// Each result's one JSON form. Private to this folder, since the JSON library is slow to compile.
+#pragma once
+#include <nlohmann/json.hpp>
+
+#include "analysis/study/comparison.h"
+
+namespace railfab {
+
+using Json = nlohmann::ordered_json;
+
+/// Ten significant digits, and no fraction on a whole number.
+Json json_number(double value);
+Json json_label(int label);
+std::string document(const Json& json);
+
+Json design_json(const Fabric& fabric);
+Json prediction_json(const Prediction& prediction);
+Json comparison_json(const Comparison& comparison);
+
+}  // namespace railfab
