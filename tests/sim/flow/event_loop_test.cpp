@@ -1,0 +1,87 @@
+#include "sim/flow/event_loop.h"
+
+#include <gtest/gtest.h>
+
+#include "sim/flow/last_finish.h"
+#include "sim/flow/random_problem.h"
+
+namespace railfab {
+namespace {
+
+// Solves from nothing at every start and end.
+IdVector<FlowId, double> finish_slowly(const SharingProblem& problem,
+                                       IdVector<FlowId, FlowTask> tasks) {
+  IdVector<FlowId, double> finish(tasks.size());
+  for (double now = 0;;) {
+    std::vector<FlowId> running;
+    double next = std::numeric_limits<double>::infinity();
+    for (const FlowId flow : tasks.ids()) {
+      if (tasks[flow].start.count() > now) {
+        next = std::min(next, tasks[flow].start.count());
+      } else if (tasks[flow].bytes > 1e-9) {
+        running.push_back(flow);
+      }
+    }
+    const auto rates = fill_slowly(problem, running);
+    for (const FlowId flow : running) {
+      next = std::min(next, now + tasks[flow].bytes / rates[flow]);
+    }
+    if (next == std::numeric_limits<double>::infinity()) {
+      return finish;
+    }
+    for (const FlowId flow : running) {
+      tasks[flow].bytes -= (next - now) * rates[flow];
+      finish[flow] = next;
+    }
+    now = next;
+  }
+}
+
+TEST(EventLoop, EndsFlowsWhenASolverFromNothingDoes) {
+  Progress progress;
+  for (std::uint64_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    const SharingProblem problem = random_problem(dice);
+    IdVector<FlowId, FlowTask> tasks;
+    while (tasks.size() < problem.flows().size()) {
+      tasks.add(
+          {Seconds{dice.pick({0.0, 2.0, dice.real(0, 50)})}, dice.pick({20.0, dice.real(1, 99)})});
+    }
+    const auto ends = run_flows(problem, tasks, progress);
+    const auto expected = finish_slowly(problem, tasks);
+    for (const FlowId flow : tasks.ids()) {
+      EXPECT_NEAR(ends[flow].time.count(), expected[flow], 1e-7 * expected[flow]);
+    }
+  }
+}
+
+TEST(LastFinishBounds, AnswersOnlyWhatTheEventLoopWould) {
+  Progress progress;
+  int declined = 0;
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    const SharingProblem problem = random_problem(dice);
+    const bool alike = dice.one_in(2);
+    IdVector<FlowId, FlowTask> tasks;
+    LastFinishBounds bounds(problem.capacities);
+    for (const FlowId flow : problem.flows()) {
+      const bool odd = !alike && dice.one_in(10);
+      tasks.add({Seconds{odd ? dice.pick({0.0, 0.0, 90.0}) : 0}, odd ? dice.real(1, 99) : 20});
+      bounds.add(tasks[flow], problem.demands(flow));
+    }
+    const auto known = bounds.exact();
+    ASSERT_TRUE(known || !alike);
+    declined += known ? 0 : 1;
+    if (known) {
+      const double last =
+          std::ranges::max(run_flows(problem, tasks, progress), {}, &FlowEnd::time).time.count();
+      EXPECT_NEAR(known->time.count(), last, 2e-6 * last);
+    }
+  }
+  EXPECT_GT(declined, 50);
+}
+
+}  // namespace
+}  // namespace railfab
