@@ -16,6 +16,17 @@ using Cells = std::vector<std::string>;
 constexpr int kLinesBeforeHeader = 50;
 constexpr std::size_t kAbsent = SIZE_MAX;
 
+// A spreadsheet's error in the first cell starts with '#' too, and skipping it would lose a row.
+bool holds_record(std::string_view line) {
+  for (const std::string_view error :
+       {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#ERROR!"}) {
+    if (line.starts_with(error)) {
+      return true;
+    }
+  }
+  return !line.empty() && !line.starts_with('#') && !is_code_fence(line);
+}
+
 /// Splits text into records with libcsv, and knows the line on which each began.
 class RecordReader {
  public:
@@ -39,6 +50,8 @@ class RecordReader {
   }
   const Cells& cells() const { return cells_; }
   int line() const { return first_line_; }
+  /// The latest comment, without its '#'.
+  std::string_view comment() const { return comment_; }
   bool quote_left_open() const { return quote_left_open_; }
 
  private:
@@ -61,7 +74,10 @@ class RecordReader {
     cells_.clear();
     auto line = take_line();
     first_line_ = lines_read_;
-    quote_left_open_ = !trim(line).empty() && !trim(line).starts_with('#');
+    quote_left_open_ = holds_record(trim(line));
+    if (!quote_left_open_ && trim(line).starts_with('#')) {
+      comment_ = trim(line).substr(1);
+    }
     while (quote_left_open_) {
       csv_parse(&parser_, line.data(), line.size(), on_cell, on_end, this);
       csv_parse(&parser_, "\n", 1, on_cell, on_end, this);
@@ -75,6 +91,7 @@ class RecordReader {
 
   csv_parser parser_{};
   std::string_view rest_;
+  std::string_view comment_;
   Cells cells_;
   int lines_read_ = 0;
   int first_line_ = 0;
@@ -128,6 +145,11 @@ std::optional<Header> assume_header(std::string_view text, char delimiter,
   if (!records.next() || !std::ranges::all_of(records.cells(), is_numeric) ||
       std::ssize(records.cells()) < std::ranges::count(columns, true, &CsvColumn::required)) {
     return std::nullopt;
+  }
+  // NumPy writes its header as a comment.
+  if (auto commented = find_header(records.comment(), delimiter, columns)) {
+    commented->line = records.line() - 1;
+    return commented;
   }
   Header header{delimiter, 0, {}, {}};
   for (const auto& column : columns) {

@@ -27,11 +27,17 @@ std::string to_lower(std::string_view text) {
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+  std::string replaced;
+  std::size_t done = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
+    replaced.append(text, done, at - done).append(to);
+    done = at + from.size();
   }
+  text.replace(0, done, replaced);
   return text;
 }
+
+bool is_code_fence(std::string_view line) { return line.starts_with("```"); }
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;

@@ -18,6 +18,8 @@ struct File {
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
+/// Whether the line is Markdown's fence, which comes along when text is copied from a page.
+bool is_code_fence(std::string_view line);
 /// The trimmed parts between separators.
 std::vector<std::string> split(std::string_view text, char separator);
 

@@ -67,10 +67,10 @@ Keys network_keys(NetworkSpec& network, const Catalog& catalog) {
     }
   };
   const auto read_switches = [&](const Field& field) {
+    require_one_per_tier(field.items(), field);
     for (const Field& item : field.items()) {
       network.switches.push_back(read_switch(item, network.technology.value, catalog));
     }
-    require_one_per_tier(network.switches, field);
   };
   return Keys{
              {"topology", "rail-optimized", "or fat-tree",

@@ -175,22 +175,31 @@ class TreeBuilder : public YAML::EventHandler {
   std::int64_t text_bytes_ = 0;
 };
 
-// YAML reads these as something else than their writer meant, or fails far from them.
-void require_plain_indentation(const File& file) {
-  std::istringstream lines(file.content);
+// Undoes what editors and web pages do to text, without moving a line. yaml-cpp would misread
+// these, or fail far from them.
+std::string plain_yaml(const File& file) {
+  require_utf8(file.content, {file.path, 1});
+  std::string text = file.content.substr(file.content.starts_with("\ufeff") ? 3 : 0);
+  text = replace_all(replace_all(std::move(text), "\r\n", "\n"), "\r", "\n");
+  std::istringstream lines(replace_all(std::move(text), "\u00a0", " "));
+  std::string plain;
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     const auto body = trim(line);
-    const auto indent = line.substr(0, body.data() - line.data());
-    const auto odd = indent.find_first_not_of(' ');
-    if (!body.empty() && !body.starts_with('#') && odd != std::string::npos) {
+    const auto indent = line.find_first_not_of(' ');
+    const bool tabbed = indent != std::string::npos && line[indent] == '\t';
+    if (tabbed && !body.empty() && !body.starts_with('#')) {
       throw InputError({"syntax",
-                        {file.path, number, static_cast<int>(odd) + 1},
-                        fmt::format("this line is indented with a {}",
-                                    indent[odd] == '\t' ? "tab" : "no-break space"),
-                        "indent with plain spaces"});
+                        {file.path, number, static_cast<int>(indent) + 1},
+                        "this line is indented with a tab",
+                        "indent with spaces"});
     }
+    plain += tabbed || is_code_fence(line) ? "" : line;
+    plain += '\n';
   }
+  // After a final line end, yaml-cpp takes a quote that never closes for closed.
+  plain.erase(plain.find_last_not_of(" \t\n") + 1);
+  return plain;
 }
 
 }  // namespace
@@ -206,8 +215,7 @@ YamlNode* YamlNode::find(std::string_view name) {
 }
 
 YamlNode parse_yaml(const File& file) {
-  require_plain_indentation(file);
-  std::istringstream stream(file.content);
+  std::istringstream stream(plain_yaml(file));
   TreeBuilder builder(file.path);
   try {
     YAML::Parser parser(stream);
