@@ -28,12 +28,10 @@ std::vector<int> divisors(int number) {
   return found;
 }
 
-std::string list_divisors(int number, int least) {
+std::string list_divisors(int number) {
   std::vector<std::string> names;
   for (const int divisor : divisors(number)) {
-    if (divisor >= least) {
-      names.push_back(std::to_string(divisor));
-    }
+    names.push_back(std::to_string(divisor));
   }
   return alternatives(names);
 }
@@ -72,7 +70,7 @@ class ClosFitter {
                                            "make {}",
                                            asked, counted(nics, "NIC"), counted(nics, "rail")),
            .fix = fat_tree ? "remove rails_per_leaf, or use topology: rail-optimized"
-                           : "set it to " + list_divisors(nics, 1)});
+                           : "set it to " + list_divisors(nics)});
     }
     const int usual = fat_tree || choice_.tiers == 1 ? nics : 1;
     layout_.rails_per_leaf = asked > 0 ? asked : usual;
@@ -174,14 +172,14 @@ class ClosFitter {
     const auto& [spines, where] = spec_.spines;
     const int uplinks = layout_.tiers.back().ports.up.links;
     if (uplinks % spines != 0 || spines < least) {
-      throw InfeasibleError(
+      throw WrongSpines(
           {.where = where,
            .cause =
                spines < least
                    ? fmt::format("spines is {}, and the leaves need at least {}", spines, least)
                    : fmt::format("a leaf's {} cannot be shared equally by {}",
-                                 counted(uplinks, "uplink"), counted(spines, "spine")),
-           .fix = "set spines to " + list_divisors(uplinks, least)});
+                                 counted(uplinks, "uplink"), counted(spines, "spine"))},
+          divisors(uplinks));
     }
     return spines;
   }

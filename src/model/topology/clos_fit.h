@@ -14,6 +14,15 @@ struct DoesNotFit : InfeasibleError {
   using InfeasibleError::InfeasibleError;
 };
 
+/// The given `spines` cannot take a leaf's uplinks.
+struct WrongSpines : InfeasibleError {
+  WrongSpines(Diagnostic what, std::vector<int> even_counts)
+      : InfeasibleError(std::move(what)), candidates(std::move(even_counts)) {}
+
+  /// The counts that would share the uplinks equally.
+  std::vector<int> candidates;
+};
+
 /// Lays `servers` servers out in exactly that many tiers.
 ClosLayout fit_clos(const NetworkSpec& spec, const Located<int>& servers, ClosChoice choice);
 

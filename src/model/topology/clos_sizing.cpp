@@ -76,7 +76,9 @@ std::string what_would_fit(const NetworkSpec& spec, int servers) {
   changed.topology.value = Topology::fat_tree;
   changed.rails_per_leaf = {};
   if (fits(changed, servers)) {
-    remedies.emplace_back("'topology: fat-tree'");
+    remedies.emplace_back(spec.rails_per_leaf.value > 0
+                              ? "'topology: fat-tree' without rails_per_leaf"
+                              : "'topology: fat-tree'");
   }
   changed = spec;
   for (int ports = 8; ports <= 8192; ports *= 2) {
@@ -91,6 +93,22 @@ std::string what_would_fit(const NetworkSpec& spec, int servers) {
   return remedies.empty() ? "fix fewer of the fabric's keys" : "use " + alternatives(remedies);
 }
 
+std::string spines_that_fit(NetworkSpec spec, int servers, const std::vector<int>& candidates) {
+  std::vector<std::string> counts;
+  for (const int spines : candidates) {
+    spec.spines.value = spines;
+    if (fits(spec, servers)) {
+      counts.push_back(std::to_string(spines));
+    }
+  }
+  if (!counts.empty()) {
+    return "set spines to " + alternatives(counts);
+  }
+  spec.spines = {};
+  return fits(spec, servers) ? "remove spines"
+                             : "remove spines, and " + what_would_fit(spec, servers);
+}
+
 }  // namespace
 
 ClosLayout size_clos(const NetworkSpec& spec, const Located<int>& servers) {
@@ -102,6 +120,10 @@ ClosLayout size_clos(const NetworkSpec& spec, const Located<int>& servers) {
          .cause = fmt::format("the {} fabric cannot hold {}: {}", spec.name,
                               counted(servers.value, "server"), error.diagnostic().cause),
          .fix = what_would_fit(spec, servers.value)});
+  } catch (const WrongSpines& error) {
+    throw InfeasibleError({.where = error.diagnostic().where,
+                           .cause = error.diagnostic().cause,
+                           .fix = spines_that_fit(spec, servers.value, error.candidates)});
   }
 }
 
