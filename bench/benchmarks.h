@@ -1,0 +1,20 @@
+// Each benchmark prints its tables. It returns false when results disagree and throws when a run
+// fails. A missed target of speed or memory is only printed, since it depends on the machine.
+//
+// All of them run in a scratch folder, which is the working directory.
+#pragma once
+#include <string>
+
+namespace railfab::bench {
+
+bool bench_design();
+bool bench_simulate();
+bool bench_simgrid_permutation();
+bool bench_simgrid_alltoall();
+bool bench_simgrid_arrivals();
+
+inline std::string verdict(const std::string& target, bool met) {
+  return target + (met ? ": met" : ": MISSED");
+}
+
+}  // namespace railfab::bench

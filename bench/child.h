@@ -1,0 +1,26 @@
+// Measured work runs in a child process, so that its peak memory is its own. A child starts with
+// its parent's resident pages, so the parent must stay small.
+#pragma once
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/units.h"
+
+namespace railfab::bench {
+
+struct Usage {
+  Seconds time{};
+  double peak_mib = 0;
+};
+
+/// Throws unless the work succeeds. `name` is what the error shows.
+Usage run_in_child(const std::string& name, const std::function<void()>& work);
+
+/// Discards the program's output, and shows its messages only if it fails.
+Usage run_program(std::vector<std::string> words);
+
+/// The median time and the highest peak.
+Usage summarize(std::vector<Usage> runs);
+
+}  // namespace railfab::bench

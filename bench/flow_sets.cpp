@@ -1,0 +1,67 @@
+#include "flow_sets.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "core/random.h"
+#include "sim/framing.h"
+
+namespace railfab::bench {
+namespace {
+
+constexpr Bytes kFlowSize{8 << 20};
+
+enum class Drawn { partner, gap, size, source, destination };
+
+}  // namespace
+
+std::vector<Flow> permutation_flows(int hosts) {
+  std::vector<int> partners(hosts);
+  std::iota(partners.begin(), partners.end(), 0);
+  // Sattolo's shuffle leaves no host in its place.
+  for (int host = hosts - 1; host > 0; --host) {
+    std::swap(partners[host], partners[below(draw(Drawn::partner, host), host)]);
+  }
+  std::vector<Flow> flows;
+  flows.reserve(hosts);
+  for (int host = 0; host < hosts; ++host) {
+    flows.push_back({id_at<GpuId>(host), id_at<GpuId>(partners[host]), kFlowSize});
+  }
+  return flows;
+}
+
+std::vector<Flow> alltoall_flows(int hosts) {
+  std::vector<Flow> flows;
+  for (int from = 0; from < hosts; ++from) {
+    for (int to = 0; to < hosts; ++to) {
+      if (from != to) {
+        flows.push_back({id_at<GpuId>(from), id_at<GpuId>(to), kFlowSize});
+      }
+    }
+  }
+  return flows;
+}
+
+std::vector<Flow> arriving_flows(int hosts) {
+  constexpr int kArrivals = 10'000;
+  constexpr double kLoad = 0.6;
+  constexpr double kSmallest = 1e5;
+  constexpr double kLargest = 1e8;
+  const double mean_size = (kLargest - kSmallest) / std::log(kLargest / kSmallest);
+  const Seconds mean_gap{mean_size / (kLoad * hosts * kLinkSpeed.bytes_per_second())};
+
+  std::vector<Flow> flows;
+  Seconds now{};
+  for (int flow = 0; flow < kArrivals; ++flow) {
+    now -= mean_gap * std::log1p(-fraction(draw(Drawn::gap, flow)));
+    const double size =
+        kSmallest * std::pow(kLargest / kSmallest, fraction(draw(Drawn::size, flow)));
+    const std::int64_t packets = std::llround(size / kPayload.count);
+    const auto from = below(draw(Drawn::source, flow), hosts);
+    const auto to = (from + 1 + below(draw(Drawn::destination, flow), hosts - 1)) % hosts;
+    flows.push_back({GpuId{from}, GpuId{to}, Bytes{packets * kPayload.count}, now});
+  }
+  return flows;
+}
+
+}  // namespace railfab::bench

@@ -1,0 +1,26 @@
+#pragma once
+#include <vector>
+
+#include "plan/workload/flow_file.h"
+
+namespace railfab::bench {
+
+constexpr BitRate kLinkSpeed = gbps(400);
+
+/// Flows on a non-blocking fat-tree of hosts with one GPU and one NIC each.
+struct FlowSet {
+  int hosts = 0;
+  int switch_ports = 0;
+  std::vector<Flow> (*flows)(int hosts) = nullptr;
+};
+
+// Every size is a whole number of packets, so that it is a whole number of bytes on the wire.
+
+/// Each host sends 8 MiB to one other, and receives from one.
+std::vector<Flow> permutation_flows(int hosts);
+/// 8 MiB from each host to each other.
+std::vector<Flow> alltoall_flows(int hosts);
+/// 10,000 Poisson arrivals at 60% of the hosts' speed, log-uniform from 0.1 to 100 MB.
+std::vector<Flow> arriving_flows(int hosts);
+
+}  // namespace railfab::bench

@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+
+#include "benchmarks.h"
+#include "core/spelling.h"
+#include "system/os/scratch_path.h"
+
+namespace railfab::bench {
+namespace {
+
+struct Benchmark {
+  std::string_view name;
+  std::string_view title;
+  bool (*run)();
+};
+
+constexpr auto kBenchmarks = std::to_array<Benchmark>({
+    {"design", "the whole command, at full size and at a tenth", bench_design},
+    {"simulate", "the whole command, on all cores", bench_simulate},
+    {"simgrid-permutation", "one flow from each host, on one thread", bench_simgrid_permutation},
+    {"simgrid-alltoall", "an ECMP all-to-all, on one thread", bench_simgrid_alltoall},
+    {"simgrid-arrivals", "Poisson arrivals, on one thread", bench_simgrid_arrivals},
+});
+
+// A name picks every benchmark that starts with it.
+std::vector<Benchmark> chosen(const std::vector<std::string>& names) {
+  if (names.empty()) {
+    return {kBenchmarks.begin(), kBenchmarks.end()};
+  }
+  std::vector<Benchmark> benchmarks;
+  for (const std::string& name : names) {
+    const auto picked = [&](const Benchmark& row) { return row.name.starts_with(name); };
+    if (std::ranges::any_of(kBenchmarks, picked)) {
+      std::ranges::copy_if(kBenchmarks, std::back_inserter(benchmarks), picked);
+    } else {
+      benchmarks.push_back(choose({name}, "benchmark", kBenchmarks));
+    }
+  }
+  return benchmarks;
+}
+
+std::string make_scratch_folder() {
+  std::string path =
+      std::filesystem::absolute(std::filesystem::temp_directory_path()) / "railfab-bench-XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), path);
+  }
+  return path;
+}
+
+ExitCode run_all(const std::vector<Benchmark>& benchmarks) {
+  const ScratchPath scratch(make_scratch_folder());
+  std::filesystem::current_path(scratch.path);
+  bool agree = true;
+  for (const Benchmark& benchmark : benchmarks) {
+    fmt::print("{}: {}\n\n", benchmark.name, benchmark.title);
+    agree = benchmark.run() && agree;
+  }
+  return agree ? ExitCode::done : ExitCode::failed;
+}
+
+}  // namespace
+}  // namespace railfab::bench
+
+int main(int argc, char** argv) {
+  using namespace railfab;
+  try {
+    return static_cast<int>(bench::run_all(bench::chosen({argv + 1, argv + argc})));
+  } catch (const Error& error) {
+    std::fprintf(stderr, "railfab_bench: %s\n  fix: %s\n", error.diagnostic().cause.c_str(),
+                 error.diagnostic().fix.c_str());
+    return static_cast<int>(error.exit_code());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "railfab_bench: %s\n", error.what());
+    return static_cast<int>(ExitCode::failed);
+  }
+}
