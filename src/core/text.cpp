@@ -4,6 +4,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace railfab {
 
@@ -82,6 +83,10 @@ std::string counted(std::int64_t count, std::string_view singular) {
                                   : noun + (noun.ends_with("ch") ? "es" : "s");
   }
   return with_commas(count) + ' ' + noun;
+}
+
+bool naturally_before(std::string_view a, std::string_view b) {
+  return strverscmp(std::string(a).c_str(), std::string(b).c_str()) < 0;
 }
 
 void require_utf8(std::string_view text, Position start) {

@@ -33,6 +33,9 @@ std::string alternatives(const std::vector<std::string>& names);
 std::string counted(std::int64_t count, std::string_view singular);
 std::string with_commas(std::int64_t number);
 
+/// Orders names as people do: leaf2 before leaf10.
+bool naturally_before(std::string_view a, std::string_view b);
+
 /// Throws unless the text is UTF-8; the error's line counts on from `start`.
 void require_utf8(std::string_view text, Position start);
 

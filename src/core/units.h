@@ -35,6 +35,17 @@ using Duration = std::chrono::duration<std::int64_t, std::pico>;
 using Seconds = std::chrono::duration<double>;
 using Microseconds = std::chrono::duration<double, std::micro>;
 
+struct Metres {
+  double count = 0;
+  auto operator<=>(const Metres&) const = default;
+};
+
+/// At two thirds of the speed of light, as in SONiC's headroom formula.
+constexpr Duration propagation_delay(Metres length) {
+  constexpr double kMetresPerSecond = 1.98e8;
+  return std::chrono::round<Duration>(Seconds{length.count / kMetresPerSecond});
+}
+
 /// Bandwidth down to bandwidth up, in lowest terms.
 struct Ratio {
   std::int64_t down = 1;

@@ -5,12 +5,23 @@ namespace {
 
 Spec on_ethernet_as(Topology topology, Spec spec) {
   NetworkSpec& network = spec.backend;
+  if (network.switches.empty() || network.topology.value == Topology::custom) {
+    throw InfeasibleError({.where = network.where,
+                           .cause = "the four steps rebuild the backend from its switch, which a "
+                                    "link list or a switchless torus does not allow",
+                           .fix = "compare several specs, or settings with --vary"});
+  }
+  spec.side_networks.clear();
+  network.warnings.clear();
   network.technology.value = Technology::ethernet;
   if (network.topology.value != topology) {
     // What the user fixed for one topology need not fit the other.
     network.topology.value = topology;
-    network.rails_per_leaf = network.servers_per_leaf = network.servers_per_pod = {};
-    network.spines = network.tiers = {};
+    network.clos = {.oversubscription = network.clos.oversubscription,
+                    .uplink_speed = network.clos.uplink_speed,
+                    .super_spines = network.clos.super_spines,
+                    .zones = network.clos.zones,
+                    .sites = network.clos.sites};
   }
   return spec;
 }

@@ -82,9 +82,9 @@ Drawing draw_backend(const Fabric& fabric) {
       for (const DeviceId device : members) {
         node_of[device] = static_cast<int>(drawing.nodes.size());
       }
-      drawing.nodes.push_back({label_for(fabric, members), tier, fabric.role(members.front()),
-                               static_cast<int>(members.size()),
-                               shared_label(fabric, members, &Device::rail)});
+      drawing.nodes.push_back(
+          {label_for(fabric, members), tier, fabric.devices[members.front()].role,
+           static_cast<int>(members.size()), shared_label(fabric, members, &Device::rail)});
     }
   }
   std::map<std::pair<int, int>, Drawing::Edge> edges;

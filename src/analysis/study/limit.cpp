@@ -27,9 +27,10 @@ Limit describe_limit(const Fabric& fabric, const Trials& trials) {
                         device_and_port(fabric, sending ? at.arc : reversed(at.arc)), users)};
   }
   if (at.kind == Bottleneck::Kind::fabric_bundle) {
-    return {"fabric", fmt::format("the {} x {} from {} to {}, as from {} to {}, which carry {}",
-                                  at.links, speed, fabric.role(from), fabric.role(to),
-                                  fabric.devices[from].name, fabric.devices[to].name, users)};
+    return {"fabric",
+            fmt::format("the {} x {} from {} to {}, as from {} to {}, which carry {}", at.links,
+                        speed, fabric.devices[from].role, fabric.devices[to].role,
+                        fabric.devices[from].name, fabric.devices[to].name, users)};
   }
   // Hashing is to blame for what the bound does not explain.
   constexpr double kNoticeable = 1.01;

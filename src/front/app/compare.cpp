@@ -2,7 +2,6 @@
 
 #include "front/app/inputs.h"
 #include "front/report/comparison_report.h"
-#include "model/spec/spec_reader.h"
 
 namespace railfab {
 namespace {
@@ -75,7 +74,7 @@ std::vector<Variant> side_by_side(const Request& request) {
   variants.reserve(drafts.size());
   for (const Draft& draft : drafts) {
     variants.push_back({fmt::format("{}", fmt::join(draft.label, ", ")),
-                        read_spec(*draft.spec, draft.request.all("--set")),
+                        parse_spec(*draft.spec, draft.request.all("--set")),
                         run_options(draft.request)});
   }
   return variants;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "core/quantity.h"
 #include "model/spec/nccl_keys.h"
 #include "model/spec/spec_reader.h"
@@ -77,8 +79,23 @@ void require_no_collective_flags(const Request& request) {
 
 File load_spec_file(const std::string& path) { return read_file(path, kLargestYamlFile); }
 
+Spec parse_spec(const File& file, const std::vector<Text>& overrides) {
+  return read_spec(file, overrides, [&](const Text& name, Bytes limit) {
+    // A path from --set is relative to where the user is.
+    const auto folder = name.where.line > 0 ? std::filesystem::path(file.path).parent_path() : "";
+    try {
+      return read_file((folder / name.value).string(), limit);
+    } catch (const InputError& error) {
+      Diagnostic located = error.diagnostic();
+      located.cause = fmt::format("{}: {}", located.where.file, located.cause);
+      located.where = name.where;
+      throw InputError(located);
+    }
+  });
+}
+
 Spec load_spec(const Request& request) {
-  return read_spec(load_spec_file(request.arguments.front()), request.all("--set"));
+  return parse_spec(load_spec_file(request.arguments.front()), request.all("--set"));
 }
 
 RunOptions run_options(const Request& request) {

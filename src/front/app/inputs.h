@@ -8,6 +8,8 @@ namespace railfab {
 /// The spec that the first argument names, with --set applied.
 Spec load_spec(const Request& request);
 File load_spec_file(const std::string& path);
+/// Files that the spec names are found beside it.
+Spec parse_spec(const File& file, const std::vector<Text>& overrides);
 
 RunOptions run_options(const Request& request);
 

@@ -31,5 +31,9 @@ Command run_design;
 Command run_build;
 Command run_simulate;
 Command run_compare;
+Command run_trace;
+Command run_failures;
+Command run_expand;
+Command run_explore;
 
 }  // namespace railfab

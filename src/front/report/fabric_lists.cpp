@@ -14,11 +14,11 @@ std::string devices_csv(const Fabric& fabric, const AddressPlan& addresses) {
     const Device& device = fabric.devices[id];
     const bool in_one_network = device.network != kNoId<NetworkId>;
     const bool routed = !fabric.is_host(id) && addresses.covers(device.network);
-    append_csv_row(csv,
-                   {device.name, in_one_network ? fabric.networks[device.network].name : "",
-                    fabric.role(id), label(device.tier), label(device.plane), label(device.pod),
-                    label(device.rail), routed ? std::to_string(addresses.asn(id)) : "",
-                    routed ? to_text(addresses.loopback(id)) : ""});
+    append_csv_row(
+        csv, {device.name, in_one_network ? fabric.networks[device.network].name : "",
+              fabric.devices[id].role, label(device.tier), label(device.plane), label(device.pod),
+              label(device.rail), routed ? std::to_string(addresses.asn(id)) : "",
+              routed ? to_text(addresses.loopback(id)) : ""});
   }
   return csv;
 }

@@ -35,10 +35,15 @@ IdRange<GpuId> Fabric::gpus_of(DeviceId server) const {
   return {GpuId{first}, GpuId{first + servers.gpus}};
 }
 
-IdRange<NicId> Fabric::nics_of(DeviceId server, NetworkId network) const {
+IdRange<NicId> Fabric::nics_of(DeviceId host, NetworkId network) const {
   const std::size_t count = networks[network].nics_per_server;
   const auto& all = networks[network].nics;
-  return {all[index_of(server) * count], all[(index_of(server) + 1) * count]};
+  if (server_ids().contains(host)) {
+    return {all[index_of(host) * count], all[(index_of(host) + 1) * count]};
+  }
+  const auto own = std::ranges::equal_range(
+      nics.begin() + index_of(all.first), nics.begin() + index_of(all.last), host, {}, &Nic::host);
+  return {id_at<NicId>(own.begin() - nics.begin()), id_at<NicId>(own.end() - nics.begin())};
 }
 
 IdRange<NicId> Fabric::nics_of(GpuId gpu) const {
@@ -48,10 +53,28 @@ IdRange<NicId> Fabric::nics_of(GpuId gpu) const {
   return {all[first], all[std::max(first + 1, (index + 1) * all.size() / servers.gpus)]};
 }
 
-const std::string& Fabric::role(DeviceId device) const {
-  static const std::string server = "server";
-  const Device& own = devices[device];
-  return own.tier == 0 ? server : networks[own.network].tiers[own.tier - 1].role;
+GpuId Fabric::gpu_of(NicId nic) const {
+  const auto gpus = gpus_of(nics[nic].host);
+  std::size_t index = 0;
+  while (!nics_of(gpus[index]).contains(nic)) {
+    ++index;
+  }
+  return gpus[index];
+}
+
+Duration Fabric::distance_delay(NetworkId network, DeviceId from, DeviceId to) const {
+  if (devices[from].zone == devices[to].zone) {
+    return {};
+  }
+  // Up to the tier that joins them and down again. Sites are joined by the top tier.
+  const auto& tiers = networks[network].tiers;
+  const bool stays_below_top =
+      devices[from].site != kNoLabel && devices[from].site == devices[to].site;
+  Duration delay{};
+  for (std::size_t i = 0; i + (stays_below_top ? 1 : 0) < tiers.size(); ++i) {
+    delay += 2 * propagation_delay(tiers[i].reach);
+  }
+  return delay;
 }
 
 }  // namespace railfab

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/ids.h"
@@ -29,6 +30,7 @@ constexpr int kNoLabel = -1;
 
 struct Device {
   std::string name;
+  std::string role;
   /// kNoId for servers, which join every network.
   NetworkId network = kNoId<NetworkId>;
   /// 0 for hosts, 1 for the switches that they plug into.
@@ -38,11 +40,16 @@ struct Device {
   /// Switches of one tier and block serve the same leaves. A leaf is a block of its own.
   int block = kNoLabel;
   int plane = kNoLabel;
+  int site = kNoLabel;
+  /// Numbered across sites.
+  int zone = kNoLabel;
   int pod = kNoLabel;
-  /// The stripe: the servers that share their leaves, and those leaves.
+  /// In a Clos, the stripe: the servers that share their leaves, and those leaves.
   int group = kNoLabel;
   /// The lowest rail of a switch that carries only some of them.
   int rail = kNoLabel;
+  /// For a router that is part of a server, as in a switchless torus. Users see only the server.
+  DeviceId inside = kNoId<DeviceId>;
 };
 
 /// On a switch, a physical port and one leg of its breakout. On a host, a NIC and one of its ports.
@@ -67,13 +74,20 @@ struct Nic {
   IdRange<LinkId> links;
 };
 
-enum class RoutingRule { up_down };
+enum class RoutingRule { up_down, shortest_path, between_groups, dimension_order };
+
+/// Whether traffic between rails may use the fabric, or must change rails inside the sender.
+enum class CrossRail { allowed, avoided, impossible };
 
 struct Tier {
   std::string role;
   SwitchSpec model;
   /// Its switches at `servers.max_count`.
   int slots = 0;
+  /// Bandwidth down over bandwidth up at `servers.max_count`; 0 on the top tier.
+  double full_oversubscription = 0;
+  /// The least length of each link below it, for a tier that joins zones or sites.
+  Metres reach;
 };
 
 struct Network {
@@ -83,8 +97,16 @@ struct Network {
   Technology technology{};
   Located<LoadBalancing> load_balancing;
   RoutingRule routing{};
+  /// Whether packets between groups go by way of a third.
+  bool valiant = false;
+  /// For dimension order: the ring lengths. A slot counts along the first, then the second.
+  std::vector<int> shape;
+  CrossRail cross_rail{};
+  /// The traffic domains that share these switches.
+  std::vector<std::string> guests;
   int nics_per_server = 0;
   BitRate nic_speed;
+  int links_per_nic = 1;
   int planes = 1;
   int pods = 1;
   /// Lowest first.
@@ -92,6 +114,8 @@ struct Network {
   /// Addresses leave room for this many. Hosts take a leaf's first ports.
   int host_links_per_leaf = 0;
   IdRange<DeviceId> switches;
+  /// Hosts without GPUs.
+  IdRange<DeviceId> nodes;
   /// In order of host, then rail.
   IdRange<NicId> nics;
   IdRange<LinkId> links;
@@ -117,6 +141,8 @@ class Fabric {
   IdVector<DeviceId, Device> devices;
   IdVector<NicId, Nic> nics;
   IdVector<LinkId, Link> links;
+  /// Where a builder chose them; otherwise naming.h derives them.
+  std::unordered_map<ArcId, std::string> port_names;
 
   /// Builds the index behind `arcs_from`, once all links are in.
   void index_links();
@@ -145,11 +171,24 @@ class Fabric {
   int scale_up_domain(GpuId gpu) const {
     return static_cast<int>(index_of(gpu)) / servers.scale_up.gpus.value;
   }
-  IdRange<NicId> nics_of(DeviceId server, NetworkId network) const;
+  /// Empty for a host that is not in that network.
+  IdRange<NicId> nics_of(DeviceId host, NetworkId network) const;
   /// The backend NICs nearest to a GPU: its own, or the one that it shares.
   IdRange<NicId> nics_of(GpuId gpu) const;
 
-  const std::string& role(DeviceId device) const;
+  /// The GPU nearest to a server's backend NIC.
+  GpuId gpu_of(NicId nic) const;
+
+  /// The device that users see: for a router inside a server, the server.
+  DeviceId chassis(DeviceId device) const {
+    return devices[device].inside == kNoId<DeviceId> ? device : devices[device].inside;
+  }
+  /// Whether the link joins a GPU to its own router, so that nobody cables it.
+  bool is_internal(LinkId link) const {
+    return devices[links[link].b.device].inside == links[link].a.device;
+  }
+  /// One way, between the zones or sites of two devices of a network.
+  Duration distance_delay(NetworkId network, DeviceId from, DeviceId to) const;
   NetworkId network_of(LinkId link) const { return devices[links[link].b.device].network; }
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 namespace railfab {
 
@@ -12,9 +13,16 @@ std::string numbered_name(std::string_view prefix, int index, int total, int lea
 }
 
 std::string port_name(const Fabric& fabric, ArcId arc) {
+  if (const auto chosen = fabric.port_names.find(arc); chosen != fabric.port_names.end()) {
+    return chosen->second;
+  }
   const Endpoint& end = fabric.tail(arc);
   const bool on_host = fabric.is_host(end.device);
+  const NetworkId network = fabric.network_of(link_of(arc));
   std::string name = on_host ? "nic" : "swp";
+  if (on_host && network != kBackend) {
+    name = fabric.networks[network].name;
+  }
   name += fmt::format_int(on_host ? end.port : end.port + 1).c_str();
   if (end.legs > 1) {
     name += on_host ? 'p' : 's';
@@ -23,8 +31,16 @@ std::string port_name(const Fabric& fabric, ArcId arc) {
   return name;
 }
 
+std::string plain_name(std::string_view name) {
+  std::string plain(name);
+  std::ranges::replace_if(
+      plain, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '.'; }, '-');
+  return std::isalnum(static_cast<unsigned char>(plain[0])) == 0 ? 'x' + plain : plain;
+}
+
 std::string device_and_port(const Fabric& fabric, ArcId arc) {
-  return fabric.devices[fabric.tail(arc).device].name + ':' + port_name(fabric, arc);
+  return fabric.devices[fabric.chassis(fabric.tail(arc).device)].name + ':' +
+         port_name(fabric, arc);
 }
 
 }  // namespace railfab

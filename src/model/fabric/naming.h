@@ -9,8 +9,13 @@ namespace railfab {
 /// `leaf07`: numbered from 1, and padded so that all `total` of them sort in order.
 std::string numbered_name(std::string_view prefix, int index, int total, int least_digits);
 
-/// The port that an arc leaves by: `swp5` or `swp5s1` on a switch, `nic3` or `nic3p1` on a host.
+/// The port that an arc leaves by: `swp5` or `swp5s1` on a switch, `nic3`, `nic3p1` or
+/// `storage0` on a host.
 std::string port_name(const Fabric& fabric, ArcId arc);
+
+/// A name from a user's link list with anything but letters, digits, '-', '_' and '.' replaced,
+/// for use as a host name or a folder.
+std::string plain_name(std::string_view name);
 
 /// `leaf01:swp5`
 std::string device_and_port(const Fabric& fabric, ArcId arc);

@@ -69,6 +69,15 @@ Duration Field::duration() const {
   return Duration{std::llround(picoseconds)};
 }
 
+Metres Field::length() const {
+  constexpr auto kMetres = std::to_array<Named<double>>({{"m", 1}, {"km", 1e3}, {"ft", 0.3048}});
+  const double metres = parse_with_unit(text(), path, kMetres, "500m or 40km");
+  if (metres > 1e7) {
+    refuse("is over 10,000 km", "check its unit");
+  }
+  return {metres};
+}
+
 std::vector<Field> Field::items() const {
   if (node.kind != YamlNode::Kind::list) {
     return {*this};
@@ -107,7 +116,15 @@ std::vector<Text> Field::words() const {
   return words;
 }
 
-void read_keys(const Field& map, const Keys& keys) {
+Text Field::host_list() const {
+  std::string list;
+  for (const Field& item : items()) {
+    list += (list.empty() ? "" : ",") + item.text().value;
+  }
+  return {list, node.where};
+}
+
+void require_known_keys(const Field& map, const Keys& keys) {
   for (const Field& entry : map.entries()) {
     const Text& name = entry.node.key;
     const auto form_of = [](const Key& key) { return canonical(key.name); };
@@ -118,6 +135,10 @@ void read_keys(const Field& map, const Keys& keys) {
                         unknown_key_fix(entry.node, keys)});
     }
   }
+}
+
+void read_keys(const Field& map, const Keys& keys) {
+  require_known_keys(map, keys);
   for (const Key& key : keys) {
     if (const auto* node = map.node.find(key.name)) {
       const Field field{*node, join_path(map.path, key.name)};

@@ -21,6 +21,7 @@ struct Field {
   double number(double least, double most) const;
   Located<BitRate> rate() const;
   Duration duration() const;
+  Metres length() const;
   template <class Table>
   auto choice(const Table& table) const {
     return Located<decltype(table[0].value)>{choose(text(), path, table).value, node.where};
@@ -32,9 +33,14 @@ struct Field {
   std::vector<Field> entries() const;
   /// The items of a list, or of text with commas in it.
   std::vector<Text> words() const;
+  /// A list of names or ranges, as one Slurm host list.
+  Text host_list() const;
 
   [[noreturn]] void refuse(std::string_view problem, std::string fix) const;
 };
+
+/// Reads a file that a spec names, relative to the spec.
+using Loader = std::function<File(const Text& path, Bytes limit)>;
 
 struct Key;
 using Keys = std::vector<Key>;
@@ -51,6 +57,8 @@ struct Key {
   Starter starter = Starter::commented;
   Keys children;
 };
+
+void require_known_keys(const Field& map, const Keys& keys);
 
 /// Reads a map's keys in the table's order, so that a preset comes before what overrides it.
 void read_keys(const Field& map, const Keys& keys);

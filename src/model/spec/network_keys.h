@@ -4,6 +4,12 @@
 
 namespace railfab {
 
-Key network_section(std::string_view name, NetworkSpec& network, const Catalog& catalog);
+/// The keys that every network has.
+Keys network_keys(NetworkSpec& network, const Catalog& catalog, const Loader& load);
+
+/// Checks the keys against each other, once all are read.
+void complete_network(NetworkSpec& network, const Catalog& catalog, const Field& section);
+
+Key backend_section(NetworkSpec& backend, const Catalog& catalog, const Loader& load);
 
 }  // namespace railfab

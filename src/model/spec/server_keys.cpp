@@ -1,6 +1,6 @@
 #include "model/spec/server_keys.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "core/host_list.h"
 
@@ -9,6 +9,7 @@ namespace {
 
 constexpr int kMostGpusInAServer = 128;
 constexpr int kMostNicsInAServer = 64;
+constexpr int kLargestMesh = 16;
 
 Keys scale_up_keys(ScaleUpSpec& scale_up) {
   const auto read_bandwidth = [&scale_up](const Field& field) {
@@ -19,11 +20,15 @@ Keys scale_up_keys(ScaleUpSpec& scale_up) {
     }
     scale_up.bandwidth = field.rate().value;
   };
+  const auto read_topology = [&scale_up](const Field& field) {
+    scale_up.is_mesh = choose_index(field.text(), field.path, {"switched", "mesh"}) == 1;
+  };
   return {
       {"gpus", "8", "GPUs in one domain; default: one server", into(scale_up.gpus, 1, 4096)},
       {"bandwidth", "450 GB/s", "of one GPU, one way", read_bandwidth},
       {"efficiency", "0.822", "the share of it that NCCL's payload gets",
        into(scale_up.efficiency, 0.01, 1), Key::Starter::omitted},
+      {"topology", "switched", "or mesh", read_topology, Key::Starter::omitted},
   };
 }
 
@@ -32,20 +37,17 @@ Keys server_hardware_keys(Spec& spec) {
       {"gpus", "8", "GPUs in each server", into(spec.servers.gpus, 1, kMostGpusInAServer),
        Key::Starter::set},
       {"nics", "8", "backend NICs in each server; default: one for each GPU",
-       into(spec.backend.nics, 1, kMostNicsInAServer), Key::Starter::set},
+       [&spec](const Field& field) {
+         spec.backend.nics = field.integer(0, kMostNicsInAServer);
+         spec.backend.nics_given = true;
+       },
+       Key::Starter::set},
       {"nic_speed", "400G", "of each NIC", into(spec.backend.nic_speed), Key::Starter::set},
+      {"nic_ports", "1", "2 splits each NIC over two leaves", into(spec.backend.nic_ports, 1, 2)},
       {.name = "scale_up",
        .help = "NVLink or the like; default: as in an 8-GPU H100 server",
        .children = scale_up_keys(spec.servers.scale_up)},
   };
-}
-
-Text host_list_in(const Field& field) {
-  std::vector<std::string> parts;
-  for (const Field& item : field.items()) {
-    parts.push_back(item.text().value);
-  }
-  return {fmt::format("{}", fmt::join(parts, ",")), field.node.where};
 }
 
 Keys server_keys(Spec& spec, const Catalog& catalog) {
@@ -55,7 +57,7 @@ Keys server_keys(Spec& spec, const Catalog& catalog) {
     catalog.apply("servers", field.text(), server_hardware_keys(spec));
   };
   const auto read_names = [&](const Field& field) {
-    servers.names = expand_host_list(host_list_in(field), kMostGpus);
+    servers.names = expand_host_list(field.host_list(), kMostGpus);
     if (servers.count.value == 0) {
       servers.count = {static_cast<int>(servers.names.size()), field.node.where};
     }
@@ -77,6 +79,10 @@ Keys server_keys(Spec& spec, const Catalog& catalog) {
 void check_scale_up(const ServerSpec& servers) {
   const auto& [domain, where] = servers.scale_up.gpus;
   const int gpus = servers.gpus.value;
+  if (servers.scale_up.is_mesh && domain > kLargestMesh) {
+    throw InputError({"limit", where, fmt::format("a mesh may have up to {} GPUs", kLargestMesh),
+                      "use a smaller domain, or 'topology: switched'"});
+  }
   if (domain % gpus != 0 && gpus % domain != 0) {
     throw InputError(
         {.where = where,
@@ -96,8 +102,9 @@ void complete_servers(Spec& spec, const Field& section) {
   };
   default_to(servers.max_count, servers.count);
   default_to(servers.scale_up.gpus, servers.gpus);
-  default_to(spec.backend.nics,
-             {std::min(servers.gpus.value, kMostNicsInAServer), servers.gpus.where});
+  if (!spec.backend.nics_given) {
+    spec.backend.nics = {std::min(servers.gpus.value, kMostNicsInAServer), servers.gpus.where};
+  }
   if (servers.max_count.value < servers.count.value) {
     throw InputError({.where = servers.max_count.where,
                       .cause = fmt::format("servers.max_count is {}, below the count of {}",

@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "core/spelling.h"
+#include "core/text.h"
 #include "core/units.h"
 
 namespace railfab {
@@ -15,10 +16,14 @@ namespace railfab {
 constexpr int kMostGpus = 1 << 20;
 constexpr int kMostTiers = 4;
 
-enum class Topology { fat_tree, rail_optimized };
+enum class Topology { fat_tree, rail_optimized, rail_only, dragonfly, torus, custom };
 constexpr auto kTopologies = std::to_array<Named<Topology>>({
     {"fat-tree", Topology::fat_tree},
     {"rail-optimized", Topology::rail_optimized},
+    {"rail-only", Topology::rail_only},
+    {"dragonfly", Topology::dragonfly},
+    {"torus", Topology::torus},
+    {"custom", Topology::custom},
 });
 
 enum class Technology { ethernet, infiniband };
@@ -43,6 +48,8 @@ struct ScaleUpSpec {
   BitRate bandwidth;
   /// The share of `bandwidth` that NCCL's payload gets.
   double efficiency = 1;
+  /// Whether each pair of GPUs has its own equal part of `bandwidth`, with no switch between.
+  bool is_mesh = false;
 };
 
 struct ServerSpec {
@@ -73,29 +80,92 @@ struct SwitchSpec {
   Duration latency{};
 };
 
+/// A tier on top of fabrics that would otherwise be apart.
+struct JoinSpec {
+  /// Of the tier below it.
+  Located<Ratio> oversubscription;
+  /// For zones and sites: how many, and how far from each other.
+  int count = 1;
+  Metres distance;
+};
+
+struct ClosSpec {
+  /// These two go by tier, lowest first.
+  std::vector<Located<Ratio>> oversubscription;
+  std::vector<Located<int>> uplinks;
+  Located<BitRate> uplink_speed;
+  Located<int> tiers;
+  Located<int> rails_per_leaf;
+  Located<int> rails_per_pod;
+  Located<int> servers_per_leaf;
+  Located<int> servers_per_pod;
+  Located<int> spines;
+  Located<int> min_spines;
+  std::optional<JoinSpec> thin_spine;
+  std::optional<JoinSpec> super_spines;
+  std::optional<JoinSpec> zones;
+  std::optional<JoinSpec> sites;
+};
+
+struct DragonflySpec {
+  bool has_clos_groups = false;
+  bool valiant = false;
+  Located<int> nics_per_switch;
+  Located<int> switches_per_group;
+  Located<int> global_links;
+  Located<int> links_per_pair;
+};
+
+struct TorusSpec {
+  Located<int> dimensions;
+  Located<std::vector<int>> shape;
+  Located<int> servers_per_switch;
+  Located<int> links_per_neighbor;
+};
+
+struct CustomSpec {
+  File links;
+  std::vector<std::string> other_hosts;
+  /// The figures, but for ports and speed, of a switch that the spec does not describe.
+  SwitchSpec unnamed_switch;
+};
+
+/// Hosts without GPUs, such as storage nodes.
+struct NodeGroup {
+  std::string role;
+  int count = 0;
+  int nics = 0;
+};
+
 struct NetworkSpec {
   std::string name;
   Position where;
   Located<int> nics;
   Located<BitRate> nic_speed;
+  /// Whether the user or a model gave `nics`.
+  bool nics_given = false;
+  /// 2 puts each NIC on two leaves.
+  Located<int> nic_ports;
+  Located<int> planes;
   Located<Topology> topology{Topology::rail_optimized};
   Located<Technology> technology;
   Located<LoadBalancing> load_balancing;
-  /// These three go by tier, lowest first. The last switch serves every tier above it too.
+  /// By tier, lowest first. The last serves every tier above it too.
   std::vector<SwitchSpec> switches;
-  std::vector<Located<Ratio>> oversubscription;
-  std::vector<Located<int>> uplinks;
-  Located<int> planes;
-  Located<int> tiers;
-  Located<int> rails_per_leaf;
-  Located<int> servers_per_leaf;
-  Located<int> servers_per_pod;
-  Located<int> spines;
-  Located<int> min_spines;
+  std::vector<NodeGroup> nodes;
+  /// The traffic domains that have no switches of their own and use these.
+  std::vector<std::string> guests;
+  ClosSpec clos;
+  DragonflySpec dragonfly;
+  TorusSpec torus;
+  CustomSpec custom;
+  /// About keys that the topology does not use.
+  Warnings warnings;
 
   const SwitchSpec& switch_at(int tier) const {
     return switches[std::min<std::size_t>(tier, switches.size()) - 1];
   }
+  int links_per_nic() const { return std::max({planes.value, nic_ports.value, 1}); }
 };
 
 struct EnvironmentVariable {
@@ -113,6 +183,8 @@ struct Spec {
   std::string name;
   ServerSpec servers;
   NetworkSpec backend;
+  /// Storage, frontend and management, where they have switches of their own.
+  std::vector<NetworkSpec> side_networks;
   NcclSpec nccl;
 };
 

@@ -3,10 +3,11 @@
 #include "model/spec/nccl_keys.h"
 #include "model/spec/network_keys.h"
 #include "model/spec/server_keys.h"
+#include "model/spec/side_network_keys.h"
 
 namespace railfab {
 
-Keys spec_keys(Spec& spec, const Catalog& catalog) {
+Keys spec_keys(Spec& spec, const Catalog& catalog, const Loader& load) {
   const auto read_name = [&spec](const Field& field) {
     spec.name = field.text().value;
     if (spec.name.size() > 200) {
@@ -19,7 +20,10 @@ Keys spec_keys(Spec& spec, const Catalog& catalog) {
       {"version", "1", "of this file's format", skip, Key::Starter::set},
       {"name", "pod-a", "the title of reports", read_name, Key::Starter::set},
       servers_section(spec, catalog),
-      network_section("backend", spec.backend, catalog),
+      backend_section(spec.backend, catalog, load),
+      side_network_section("storage", spec, catalog, load),
+      side_network_section("frontend", spec, catalog, load),
+      side_network_section("management", spec, catalog, load),
       nccl_section(spec.nccl),
   };
 }

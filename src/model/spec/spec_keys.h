@@ -5,6 +5,6 @@
 namespace railfab {
 
 /// The whole spec's key table, bound to `spec`.
-Keys spec_keys(Spec& spec, const Catalog& catalog);
+Keys spec_keys(Spec& spec, const Catalog& catalog, const Loader& load);
 
 }  // namespace railfab

@@ -48,6 +48,12 @@ void apply_override(YamlNode& root, const Text& assignment) {
   node->key = key;
 }
 
+File refuse_to_load(const Text& path, Bytes /*limit*/) {
+  throw InputError({.where = path.where,
+                    .cause = "this spec cannot name other files",
+                    .fix = "save it as a file, and give railfab that"});
+}
+
 void require_known_version(const YamlNode& root) {
   if (const auto* node = root.find("version")) {
     const Field version{*node, "version"};
@@ -61,7 +67,7 @@ void require_known_version(const YamlNode& root) {
 
 }  // namespace
 
-Spec read_spec(const File& file, const std::vector<Text>& overrides) {
+Spec read_spec(const File& file, const std::vector<Text>& overrides, const Loader& load) {
   YamlNode root = parse_yaml(file);
   if (root.kind != YamlNode::Kind::map) {
     throw InputError({"syntax",
@@ -77,13 +83,17 @@ Spec read_spec(const File& file, const std::vector<Text>& overrides) {
 
   Spec spec{.name = "cluster"};
   const Catalog catalog;
-  read_keys({root, ""}, spec_keys(spec, catalog));
+  const Loader loader = load ? load : refuse_to_load;
+  const Keys keys = spec_keys(spec, catalog, loader);
+  // A misspelt section is an unknown key before it is a missing one.
+  require_known_keys({root, ""}, keys);
   for (const auto* section : {"servers", "backend"}) {
     if (root.find(section) == nullptr) {
       throw InputError({"missing_key", root.where, fmt::format("the spec has no '{}'", section),
                         "add that section; 'railfab init' writes an example"});
     }
   }
+  read_keys({root, ""}, keys);
   return spec;
 }
 

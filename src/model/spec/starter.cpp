@@ -27,7 +27,8 @@ std::string starter_spec() {
   Spec unused;
   const Catalog catalog;
   std::string text = "# A railfab spec. Edit it, then run: railfab build FILE -o out\n";
-  append_keys(text, spec_keys(unused, catalog), 0);
+  const Loader no_loader;
+  append_keys(text, spec_keys(unused, catalog, no_loader), 0);
   return text;
 }
 

@@ -65,16 +65,21 @@ void check_switch(const SwitchSpec& model, const Field& field) {
 
 }  // namespace
 
+SwitchSpec generic_switch(Technology technology, const Position& where, const Catalog& catalog) {
+  SwitchSpec model{.where = where};
+  catalog.apply("switches",
+                {fmt::format("generic-{}", row_of(kTechnologies, technology).name), where},
+                switch_hardware_keys(model, technology));
+  return model;
+}
+
 SwitchSpec read_switch(const Field& field, Technology technology, const Catalog& catalog) {
-  SwitchSpec model{.where = field.node.where};
+  SwitchSpec model = generic_switch(technology, field.node.where, catalog);
   const Keys hardware = switch_hardware_keys(model, technology);
   const auto read_model = [&](const Field& name) {
     model.model = name.text().value;
     catalog.apply("switches", name.text(), hardware);
   };
-  catalog.apply("switches",
-                {fmt::format("generic-{}", row_of(kTechnologies, technology).name), model.where},
-                hardware);
   if (field.node.kind == YamlNode::Kind::scalar) {
     read_model(field);
   } else {

@@ -4,6 +4,9 @@
 
 namespace railfab {
 
+/// The catalogue's defaults, with no ports or speed.
+SwitchSpec generic_switch(Technology technology, const Position& where, const Catalog& catalog);
+
 /// A catalogue name, or a map of a switch's figures.
 SwitchSpec read_switch(const Field& field, Technology technology, const Catalog& catalog);
 

@@ -1,10 +1,10 @@
-#include "model/topology/clos_builder.h"
-
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "core/text.h"
+#include "model/topology/builders.h"
 #include "model/topology/clos_sizing.h"
 
 namespace railfab {
@@ -20,6 +20,7 @@ struct Block {
   /// Of any leaf in it.
   Coordinates leaf;
   DeviceId first_switch;
+  int host_links = 0;
 };
 
 /// The blocks of one tier that hold a server, by number.
@@ -30,34 +31,37 @@ class ClosBuilder {
   explicit ClosBuilder(NetworkDraft& draft)
       : draft_(draft),
         layout_(size_clos(draft.spec, draft.servers.max_count)),
-        stripes_(layout_.stripes_for(draft.servers.max_count.value)) {}
+        stripes_(layout_.stripes_for(draft.servers.max_count.value + node_slots(draft.spec))) {}
 
   void build() {
     describe_network();
     warn_of_surprises();
-    Blocks blocks = occupied_leaves();
-    add_switches(1, blocks);
-    plug_in_servers(blocks);
-    for (int tier = 2; tier <= std::ssize(layout_.tiers); ++tier) {
-      Blocks above;
-      for (const auto& [number, block] : blocks) {
-        above.emplace(block_number(tier, block.leaf), block);
-      }
-      add_switches(tier, above);
-      for (const auto& [number, block] : blocks) {
-        cable_up(tier - 1, block, above.at(block_number(tier, block.leaf)));
-      }
-      draft_.network().pods = tier == 2 && has_pods() ? pod_count(above) : draft_.network().pods;
-      blocks = std::move(above);
+    std::vector<Blocks> blocks = occupied_blocks(draft_.servers.count.value);
+    for (int tier = 1; tier <= top(); ++tier) {
+      add_switches(tier, blocks[tier - 1]);
     }
+    draft_.add_nodes();
+    plug_in_hosts(blocks.front());
+    for (int tier = 1; tier < top(); ++tier) {
+      for (const auto& [number, block] : blocks[tier - 1]) {
+        cable_up(tier, block, blocks[tier].at(block_number(tier + 1, block.leaf)));
+      }
+    }
+    draft_.network().pods = has_pods() ? pod_count(blocks[1]) : 1;
+    state_full_growth(occupied_blocks(draft_.servers.max_count.value));
   }
 
  private:
   const ClosTier& at(int tier) const { return layout_.tiers[tier - 1]; }
-  bool has_pods() const { return layout_.tiers.size() > 2; }
+  int top() const { return static_cast<int>(layout_.tiers.size()); }
+  bool has_pods() const { return layout_.inner_tiers > 2; }
   int pod_of(int stripe) const { return static_cast<int>(stripe / at(2).stripes); }
   int pod_count(const Blocks& spine_blocks) const {
-    return pod_of(spine_blocks.rbegin()->second.leaf.stripe) + 1;
+    std::set<int> pods;
+    for (const auto& [number, block] : spine_blocks) {
+      pods.insert(pod_of(block.leaf.stripe));
+    }
+    return static_cast<int>(pods.size());
   }
 
   int block_number(int tier, Coordinates leaf) const {
@@ -81,17 +85,19 @@ class ClosBuilder {
   void describe_network() {
     Network& network = draft_.network();
     std::int64_t switches = 0;
-    auto links =
-        std::int64_t{draft_.servers.max_count.value} * network.nics_per_server * layout_.planes;
+    auto links = std::int64_t{draft_.servers.max_count.value + node_slots(draft_.spec)} *
+                 network.nics_per_server * layout_.planes;
     for (int tier = 1; tier <= std::ssize(layout_.tiers); ++tier) {
-      network.tiers.push_back(
-          {at(tier).role, draft_.spec.switch_at(tier), static_cast<int>(slots(tier))});
+      network.tiers.push_back({at(tier).role, draft_.spec.switch_at(tier),
+                               static_cast<int>(slots(tier)), 0, at(tier).reach});
       switches += slots(tier);
       links += slots(tier) * at(tier).ports.up.links;
     }
     draft_.expect(switches, links);
     network.routing = RoutingRule::up_down;
-    network.planes = layout_.planes;
+    if (draft_.spec.topology.value == Topology::rail_only && layout_.rail_groups > 1) {
+      network.cross_rail = draft_.spec.clos.thin_spine ? CrossRail::avoided : CrossRail::impossible;
+    }
     network.host_links_per_leaf = at(1).ports.down.links;
   }
 
@@ -109,31 +115,60 @@ class ClosBuilder {
                        downlinks),
            fmt::format("set 'servers_per_leaf: {}' to keep them whole", downlinks / rails));
     }
-    if (layout_.tiers.size() > 1 && at(2).fan == 1 &&
-        spec.spines.value + spec.min_spines.value == 0) {
+    if (layout_.inner_tiers > 1 && at(2).fan == 1 &&
+        spec.clos.spines.value + spec.clos.min_spines.value == 0) {
       warn("single_spine", spec.where, "each leaf has one uplink, so one failure cuts it off",
            "lower the oversubscription");
     }
-    const auto with_uplinks = layout_.tiers.size() - 1;
-    if (with_uplinks > 0 && spec.oversubscription.size() > with_uplinks) {
-      warn("unused_ratio", spec.oversubscription[with_uplinks].where,
+    const std::size_t with_uplinks = layout_.inner_tiers - 1;
+    if (with_uplinks > 0 && spec.clos.oversubscription.size() > with_uplinks) {
+      warn("unused_ratio", spec.clos.oversubscription[with_uplinks].where,
            fmt::format("tier {} is the top, so its oversubscription is not used", with_uplinks + 1),
            "set 'tiers' for another tier above it");
     }
   }
 
-  Blocks occupied_leaves() const {
-    Blocks leaves;
-    for (int server = 0; server < draft_.servers.count.value; ++server) {
-      for (int rail = 0; rail < draft_.spec.nics.value; ++rail) {
-        for (int plane = 0; plane < layout_.planes; ++plane) {
-          const Coordinates leaf{plane, layout_.place(server, rail).stripe,
-                                 rail / layout_.rails_per_leaf};
-          leaves.try_emplace(block_number(1, leaf), Block{leaf});
-        }
+  // For each link of the NIC at a position: its leaf, and the downlink there.
+  template <class Visit>
+  void for_each_link(int position, Visit visit) const {
+    const int rail = position % draft_.spec.nics.value;
+    const auto [stripe, downlink] = layout_.place(position / draft_.spec.nics.value, rail);
+    for (int plane = 0; plane < layout_.planes; ++plane) {
+      visit(Coordinates{plane, stripe, rail / layout_.rails_per_leaf}, downlink);
+    }
+  }
+
+  std::vector<Blocks> occupied_blocks(int servers) const {
+    std::vector<Blocks> blocks(top());
+    draft_.for_each_nic(servers, [&](DeviceId /*host*/, int /*rail*/, int position) {
+      for_each_link(position, [&](Coordinates leaf, int /*downlink*/) {
+        ++blocks[0].try_emplace(block_number(1, leaf), Block{leaf}).first->second.host_links;
+      });
+    });
+    for (int tier = 2; tier <= top(); ++tier) {
+      for (const auto& [number, block] : blocks[tier - 2]) {
+        blocks[tier - 1].emplace(block_number(tier, block.leaf), block);
       }
     }
-    return leaves;
+    return blocks;
+  }
+
+  void state_full_growth(const std::vector<Blocks>& blocks) {
+    BitRate down;
+    for (const auto& [number, leaf] : blocks.front()) {
+      down += at(1).ports.down.speed * leaf.host_links;
+    }
+    for (int tier = 1; tier < top(); ++tier) {
+      const PortGroup& up = at(tier).ports.up;
+      const BitRate rising =
+          up.speed * up.links * switches_per_block(tier) * std::ssize(blocks[tier - 1]);
+      draft_.network().tiers[tier - 1].full_oversubscription = std::exchange(down, rising) / rising;
+    }
+  }
+
+  // Of the zone or site that spans so many stripes, if the block lies within one.
+  int place_label(int tier, Coordinates leaf, std::int64_t stripes) const {
+    return at(tier).stripes <= stripes ? static_cast<int>(leaf.stripe / stripes) : kNoLabel;
   }
 
   Device labels(int tier, Coordinates leaf) const {
@@ -143,6 +178,8 @@ class ClosBuilder {
         .tier = tier,
         .block = block_number(tier, leaf),
         .plane = span.planes == 1 ? leaf.plane : kNoLabel,
+        .site = draft_.spec.clos.sites ? place_label(tier, leaf, at(top() - 1).stripes) : kNoLabel,
+        .zone = place_label(tier, leaf, layout_.stripes_per_zone),
         .pod = tier <= 2 && has_pods() ? pod_of(leaf.stripe) : kNoLabel,
         .group = tier == 1 ? leaf.stripe : kNoLabel,
         .rail = span.rail_groups < layout_.rail_groups ? first_group * layout_.rails_per_leaf
@@ -162,24 +199,17 @@ class ClosBuilder {
     }
   }
 
-  void plug_in_servers(const Blocks& leaves) {
+  void plug_in_hosts(const Blocks& leaves) {
     Fabric& fabric = draft_.fabric;
-    std::vector<Endpoint> ports(layout_.planes);
-    for (const DeviceId server : fabric.server_ids()) {
-      for (int rail = 0; rail < draft_.spec.nics.value; ++rail) {
-        const auto [stripe, downlink] = layout_.place(fabric.devices[server].slot, rail);
-        for (int plane = 0; plane < layout_.planes; ++plane) {
-          const Block& leaf =
-              leaves.at(block_number(1, {plane, stripe, rail / layout_.rails_per_leaf}));
-          ports[plane] = at(1).ports.down.endpoint(leaf.first_switch, downlink);
-        }
-        draft_.add_nic(server, rail, ports);
-        if (rail == 0) {
-          fabric.devices[server].pod = fabric.devices[ports[0].device].pod;
-          fabric.devices[server].group = stripe;
-        }
-      }
-    }
+    std::vector<Endpoint> ports;
+    draft_.for_each_nic(fabric.servers.count, [&](DeviceId host, int rail, int position) {
+      ports.clear();
+      for_each_link(position, [&](Coordinates leaf, int downlink) {
+        ports.push_back(
+            at(1).ports.down.endpoint(leaves.at(block_number(1, leaf)).first_switch, downlink));
+      });
+      draft_.add_nic(host, rail, ports);
+    });
   }
 
   // The place of a block among those that share its parent.

@@ -6,13 +6,12 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "model/topology/network_draft.h"
 
 namespace railfab {
 namespace {
 
 constexpr int kDefaultMinSpines = 2;
-constexpr std::array<const char*, kMostTiers> kTierRoles{"leaf", "spine", "core", "supercore"};
-
 template <class T>
 const Located<T>* given_for(int tier, const std::vector<Located<T>>& list) {
   return tier <= std::ssize(list) ? &list[tier - 1] : nullptr;
@@ -36,10 +35,42 @@ std::string list_divisors(int number) {
   return alternatives(names);
 }
 
+/// What a tier above the inner ones joins.
+struct Join {
+  enum class Of { rails, planes, places };
+  Of of;
+  const JoinSpec& spec;
+  /// Null: named like an inner tier.
+  const char* role;
+};
+
+std::vector<Join> joins_of(const ClosSpec& clos) {
+  std::vector<Join> joins;
+  const auto add = [&](const std::optional<JoinSpec>& spec, Join::Of of, const char* role) {
+    if (spec) {
+      joins.push_back({of, *spec, role});
+    }
+  };
+  add(clos.thin_spine, Join::Of::rails, nullptr);
+  add(clos.super_spines, Join::Of::planes, "superspine");
+  add(clos.zones, Join::Of::places, "interzone");
+  add(clos.sites, Join::Of::places, "intersite");
+  return joins;
+}
+
 class ClosFitter {
  public:
   ClosFitter(const NetworkSpec& spec, const Located<int>& servers, ClosChoice choice)
-      : spec_(spec), servers_(servers), choice_(choice) {}
+      : spec_(spec),
+        where_(servers.where),
+        choice_(choice),
+        joins_(joins_of(spec.clos)),
+        top_(choice.tiers + static_cast<int>(joins_.size())),
+        servers_(servers.value + node_slots(spec)) {
+    for (const Join& join : joins_) {
+      servers_ = divide_up(servers_, join.spec.count);
+    }
+  }
 
   ClosLayout fit() {
     group_rails();
@@ -50,16 +81,20 @@ class ClosFitter {
     if (choice_.tiers > 1) {
       add_closing_tier(choice_.tiers);
     }
+    layout_.inner_tiers = choice_.tiers;
+    for (const Join& join : joins_) {
+      add_join(join);
+    }
     return std::move(layout_);
   }
 
  private:
   [[noreturn]] void too_small(std::string cause) const {
-    throw DoesNotFit({.where = servers_.where, .cause = std::move(cause)});
+    throw DoesNotFit({.where = where_, .cause = std::move(cause)});
   }
 
   void group_rails() {
-    const auto& [asked, where] = spec_.rails_per_leaf;
+    const auto& [asked, where] = spec_.clos.rails_per_leaf;
     const int nics = spec_.nics.value;
     const bool fat_tree = spec_.topology.value == Topology::fat_tree;
     if (asked > 0 && (fat_tree ? asked != nics : nics % asked != 0)) {
@@ -72,16 +107,22 @@ class ClosFitter {
            .fix = fat_tree ? "remove rails_per_leaf, or use topology: rail-optimized"
                            : "set it to " + list_divisors(nics)});
     }
-    const int usual = fat_tree || choice_.tiers == 1 ? nics : 1;
+    const int usual = fat_tree || (choice_.tiers == 1 && !is_rail_only()) ? nics : 1;
     layout_.rails_per_leaf = asked > 0 ? asked : usual;
     layout_.rail_groups = nics / layout_.rails_per_leaf;
-    layout_.planes = std::max(spec_.planes.value, 1);
+    layout_.planes = spec_.links_per_nic();
   }
+
+  bool is_rail_only() const { return spec_.topology.value == Topology::rail_only; }
+  bool is_dual_homed() const { return spec_.nic_ports.value > 1; }
 
   // Of the links above a tier; above tier 0 are the NICs' links.
   BitRate link_speed(int tier) const {
     if (tier == 0 || choice_.broken_out) {
       return spec_.nic_speed.value / layout_.planes;
+    }
+    if (spec_.clos.uplink_speed.value != BitRate{}) {
+      return spec_.clos.uplink_speed.value;
     }
     return std::min(spec_.switch_at(tier).speed.value, spec_.switch_at(tier + 1).speed.value);
   }
@@ -89,19 +130,21 @@ class ClosFitter {
   PortPlan plan_ports(int tier, int fixed_downlinks) const {
     const SwitchSpec& model = spec_.switch_at(tier);
     PortPlan plan{.down = port_group(model, link_speed(tier - 1))};
-    if (tier == choice_.tiers) {
+    if (tier == top_) {
       plan.down.links = usable_ports(model) * plan.down.legs;
       return plan;
     }
     plan.up = port_group(model, link_speed(tier));
-    const auto* ratio = given_for(tier, spec_.oversubscription);
-    const auto* uplinks = given_for(tier, spec_.uplinks);
+    const auto* ratio = tier < choice_.tiers ? given_for(tier, spec_.clos.oversubscription)
+                                             : &joins_[tier - choice_.tiers].spec.oversubscription;
+    const auto* uplinks = given_for(tier, spec_.clos.uplinks);
     if (fixed_downlinks == 0 && !uplinks) {
       split_by_ratio(plan, model, ratio ? *ratio : Located<Ratio>{{}, model.where});
     } else {
       plan.down.links = fixed_downlinks;
       plan.up.links = uplinks ? uplinks->value : 0;
-      complete_ports(plan, model, ratio, uplinks ? uplinks->where : spec_.servers_per_leaf.where);
+      complete_ports(plan, model, ratio,
+                     uplinks ? uplinks->where : spec_.clos.servers_per_leaf.where);
     }
     plan.up.first_port = plan.down.ports();
     return plan;
@@ -134,7 +177,7 @@ class ClosFitter {
 
   void add_leaves() {
     const int rails = layout_.rails_per_leaf;
-    const int fixed = spec_.servers_per_leaf.value * rails;
+    const int fixed = spec_.clos.servers_per_leaf.value * rails;
     PortPlan ports = plan_ports(1, fixed);
     ports.down.links = fixed > 0 ? std::min(fixed, ports.down.links) : ports.down.links;
     if (spec_.topology.value != Topology::fat_tree) {
@@ -144,22 +187,47 @@ class ClosFitter {
       }
       ports.down.links -= ports.down.links % rails;
     }
-    layout_.tiers.push_back({kTierRoles[0], ports});
-    if (choice_.tiers == 1 && (layout_.rail_groups > 1 || stripes() > 1)) {
-      too_small(layout_.rail_groups > 1
-                    ? "rails on leaves of their own need a tier above to join them"
-                    : fmt::format("one switch takes {}, and the servers have {}",
-                                  counted(ports.down.links, "NIC link"),
-                                  with_commas(std::int64_t{servers_.value} * rails)));
+    layout_.tiers.push_back({tier_role(1), ports});
+    if (choice_.tiers > 1) {
+      return;
+    }
+    if (is_dual_homed() || (layout_.rail_groups > 1 && !is_rail_only())) {
+      too_small("leaves that share a server need a tier above to join them");
+    }
+    if (stripes() > 1) {
+      too_small(fmt::format("one switch takes {}, and the servers have {}",
+                            counted(ports.down.links, "NIC link"),
+                            with_commas(std::int64_t{servers_} * rails)));
     }
   }
 
-  int stripes() const { return layout_.stripes_for(servers_.value); }
+  int stripes() const { return layout_.stripes_for(servers_); }
+
+  int rail_groups_at(int tier) const {
+    const auto& [rails, where] = spec_.clos.rails_per_pod;
+    if (is_rail_only()) {
+      return 1;
+    }
+    if (tier > 2 || rails == 0) {
+      return layout_.rail_groups;
+    }
+    if (choice_.tiers < 3 || rails % layout_.rails_per_leaf != 0 || spec_.nics.value % rails != 0) {
+      throw InputError({.where = where,
+                        .cause = choice_.tiers < 3
+                                     ? "pods need three tiers"
+                                     : fmt::format("pods of {} do not fit the leaves' rails",
+                                                   counted(rails, "rail")),
+                        .fix = "use three tiers, and a divisor of servers.nics that is a multiple "
+                               "of rails_per_leaf"});
+    }
+    return rails / layout_.rails_per_leaf;
+  }
 
   ClosTier start_tier(int tier) const {
-    return {.role = kTierRoles[tier - 1],
+    return {.role = tier_role(tier),
             .ports = plan_ports(tier, 0),
-            .rail_groups = layout_.rail_groups};
+            .rail_groups = rail_groups_at(tier),
+            .planes = is_dual_homed() ? layout_.planes : 1};
   }
 
   // The blocks below that one more run of stripes brings into a block of this tier.
@@ -169,7 +237,7 @@ class ClosFitter {
   }
 
   int fixed_spines(int least) const {
-    const auto& [spines, where] = spec_.spines;
+    const auto& [spines, where] = spec_.clos.spines;
     const int uplinks = layout_.tiers.back().ports.up.links;
     if (uplinks % spines != 0 || spines < least) {
       throw WrongSpines(
@@ -187,10 +255,10 @@ class ClosFitter {
   void add_middle_tier(int number) {
     ClosTier tier = start_tier(number);
     const ClosTier& below = layout_.tiers.back();
-    tier.fan = number == 2 && spec_.spines.value > 0 ? fixed_spines(1) : below.ports.up.links;
+    tier.fan = number == 2 && spec_.clos.spines.value > 0 ? fixed_spines(1) : below.ports.up.links;
     const int links_per_run = blocks_per_run(tier) * (below.ports.up.links / tier.fan);
     const int room = tier.ports.down.links / links_per_run;
-    tier.servers = number == 2 ? spec_.servers_per_pod.value : 0;
+    tier.servers = number == 2 ? spec_.clos.servers_per_pod.value : 0;
     const int runs = tier.servers > 0 ? layout_.stripes_for(tier.servers) : std::max(room, 1);
     if (runs > room) {
       too_small(fmt::format("a pod of {} takes {} of each {}, which has {}",
@@ -204,21 +272,44 @@ class ClosFitter {
 
   // The tier whose one block spans every stripe.
   void add_closing_tier(int number) {
-    ClosTier tier = start_tier(number);
+    add_spanning(start_tier(number),
+                 divide_up<std::int64_t>(stripes(), layout_.tiers.back().stripes));
+  }
+
+  void add_join(const Join& join) {
+    const int number = static_cast<int>(layout_.tiers.size()) + 1;
+    ClosTier& below = layout_.tiers.back();
+    if (join.of == Join::Of::places) {
+      layout_.stripes_per_zone =
+          layout_.stripes_per_zone > 0 ? layout_.stripes_per_zone : below.stripes;
+      below.servers = servers_;
+      servers_ *= join.spec.count;
+    }
+    add_spanning(
+        {.role = join.role ? join.role : tier_role(number),
+         .ports = plan_ports(number, 0),
+         .rail_groups = join.of == Join::Of::rails ? layout_.rail_groups : below.rail_groups,
+         .planes = join.of == Join::Of::planes ? layout_.planes : below.planes,
+         .reach = {join.spec.distance.count / 2}},
+        join.spec.count);
+  }
+
+  // Gives the tier the fewest switches that reach `runs` runs of the blocks below.
+  void add_spanning(ClosTier tier, std::int64_t runs) {
+    const int number = static_cast<int>(layout_.tiers.size()) + 1;
     const ClosTier& below = layout_.tiers.back();
-    const auto runs = divide_up<std::int64_t>(stripes(), below.stripes);
     const auto blocks = runs * blocks_per_run(tier);
     if (blocks > tier.ports.down.links) {
-      too_small(fmt::format("with {}, each {} must reach {}, and it has {}",
-                            counted(number, "tier"), tier.role,
-                            counted(blocks, std::array{"leaf", "pod", "pod group"}[number - 2]),
-                            counted(tier.ports.down.links, "downlink")));
+      too_small(fmt::format(
+          "with {}, each {} must reach {}, and it has {}", counted(top_, "tier"), tier.role,
+          counted(blocks, std::array{"leaf", "pod", "block"}[std::min(number - 2, 2)]),
+          counted(tier.ports.down.links, "downlink")));
     }
     const int uplinks = below.ports.up.links;
     const auto enough = [&](int fan) { return blocks * (uplinks / fan) <= tier.ports.down.links; };
     const auto fans = fans_for(number);
     tier.fan = *std::ranges::find_if(fans, enough);
-    if (number == 2 && spec_.spines.value > 0) {
+    if (number == 2 && spec_.clos.spines.value > 0) {
       tier.fan = fixed_spines(tier.fan);
     }
     tier.stripes = below.stripes * runs;
@@ -228,14 +319,14 @@ class ClosFitter {
   // The fans to choose from, smallest first.
   std::vector<int> fans_for(int tier) const {
     const int uplinks = layout_.tiers.back().ports.up.links;
-    const auto& [asked, where] = spec_.min_spines;
+    const auto& [asked, where] = spec_.clos.min_spines;
     if (tier == 2 && asked > uplinks) {
       throw InfeasibleError({.where = where,
                              .cause = fmt::format("min_spines is {}, and a leaf has {}", asked,
                                                   counted(uplinks, "uplink")),
                              .fix = fmt::format("set it to {} or less", uplinks)});
     }
-    const int usual = spec_.spines.value > 0 ? 1 : std::min(kDefaultMinSpines, uplinks);
+    const int usual = spec_.clos.spines.value > 0 ? 1 : std::min(kDefaultMinSpines, uplinks);
     const int least = asked > 0 ? asked : usual;
     auto fans = divisors(uplinks);
     std::erase_if(fans, [&](int fan) { return tier == 2 && fan < least; });
@@ -243,8 +334,12 @@ class ClosFitter {
   }
 
   const NetworkSpec& spec_;
-  const Located<int>& servers_;
+  const Position& where_;
   ClosChoice choice_;
+  std::vector<Join> joins_;
+  int top_;
+  /// In one zone, until the tiers that join zones are added.
+  int servers_;
   ClosLayout layout_;
 };
 

@@ -23,6 +23,7 @@ struct ClosTier {
   int planes = 1;
   /// When set, a block holds this many servers, and the next server starts a fresh block.
   int servers = 0;
+  Metres reach;
 };
 
 struct LeafPlace {
@@ -36,6 +37,10 @@ struct ClosLayout {
   int rails_per_leaf = 1;
   /// Lowest first.
   std::vector<ClosTier> tiers;
+  /// Those below any tier that joins rails, planes, zones or sites.
+  int inner_tiers = 0;
+  /// 0 without zones or sites.
+  std::int64_t stripes_per_zone = 0;
 
   /// Where a server's NIC plugs in, within its plane and rail group.
   LeafPlace place(int server, int rail) const;

@@ -13,18 +13,21 @@ namespace {
 constexpr int kMostTiersUnasked = 3;
 
 bool can_break_out(const NetworkSpec& spec) {
-  const BitRate link = spec.nic_speed.value / std::max(spec.planes.value, 1);
-  return std::ranges::all_of(
-      spec.switches, [&](const SwitchSpec& model) { return legs_at(model, link).has_value(); });
+  const BitRate link = spec.nic_speed.value / spec.links_per_nic();
+  return spec.clos.uplink_speed.value == BitRate{} &&
+         std::ranges::all_of(spec.switches, [&](const SwitchSpec& model) {
+           return legs_at(model, link).has_value();
+         });
 }
 
 std::vector<ClosChoice> choices_in_order(const NetworkSpec& spec, int servers) {
-  const int pod = spec.servers_per_pod.value;
-  int fewest = spec.spines.value > 0 || !spec.uplinks.empty() ? 2 : 1;
-  fewest = pod > 0 && pod < servers ? 3 : fewest;
+  const int pod = spec.clos.servers_per_pod.value;
+  const bool needs_spines = spec.clos.spines.value > 0 || !spec.clos.uplinks.empty();
+  int fewest = needs_spines && !spec.clos.thin_spine ? 2 : 1;
+  fewest = (pod > 0 && pod < servers) || spec.clos.rails_per_pod.value > 0 ? 3 : fewest;
   int most = kMostTiersUnasked;
-  if (spec.tiers.value > 0) {
-    fewest = most = spec.tiers.value;
+  if (spec.clos.tiers.value > 0) {
+    fewest = most = spec.clos.tiers.value;
   }
   std::vector<ClosChoice> choices;
   for (int tiers = fewest; tiers <= most; ++tiers) {
@@ -66,17 +69,18 @@ std::string what_would_fit(const NetworkSpec& spec, int servers) {
     remedies.push_back("at most " + counted(most, "server"));
   }
   NetworkSpec changed = spec;
-  for (changed.tiers.value = 2; changed.tiers.value <= kMostTiers; ++changed.tiers.value) {
+  for (changed.clos.tiers.value = 2; changed.clos.tiers.value <= kMostTiers;
+       ++changed.clos.tiers.value) {
     if (fits(changed, servers)) {
-      remedies.push_back(fmt::format("'tiers: {}'", changed.tiers.value));
+      remedies.push_back(fmt::format("'tiers: {}'", changed.clos.tiers.value));
       break;
     }
   }
   changed = spec;
   changed.topology.value = Topology::fat_tree;
-  changed.rails_per_leaf = {};
+  changed.clos.rails_per_leaf = {};
   if (fits(changed, servers)) {
-    remedies.emplace_back(spec.rails_per_leaf.value > 0
+    remedies.emplace_back(spec.clos.rails_per_leaf.value > 0
                               ? "'topology: fat-tree' without rails_per_leaf"
                               : "'topology: fat-tree'");
   }
@@ -96,7 +100,7 @@ std::string what_would_fit(const NetworkSpec& spec, int servers) {
 std::string spines_that_fit(NetworkSpec spec, int servers, const std::vector<int>& candidates) {
   std::vector<std::string> counts;
   for (const int spines : candidates) {
-    spec.spines.value = spines;
+    spec.clos.spines.value = spines;
     if (fits(spec, servers)) {
       counts.push_back(std::to_string(spines));
     }
@@ -104,7 +108,7 @@ std::string spines_that_fit(NetworkSpec spec, int servers, const std::vector<int
   if (!counts.empty()) {
     return "set spines to " + alternatives(counts);
   }
-  spec.spines = {};
+  spec.clos.spines = {};
   return fits(spec, servers) ? "remove spines"
                              : "remove spines, and " + what_would_fit(spec, servers);
 }

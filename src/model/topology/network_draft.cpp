@@ -7,6 +7,19 @@
 
 namespace railfab {
 
+std::string tier_role(int tier) {
+  constexpr std::array kRoles{"leaf", "spine", "core", "supercore"};
+  return tier <= std::ssize(kRoles) ? kRoles[tier - 1] : fmt::format("tier{}-switch", tier);
+}
+
+int node_slots(const NetworkSpec& spec) {
+  int nics = 0;
+  for (const NodeGroup& group : spec.nodes) {
+    nics += group.count * group.nics;
+  }
+  return divide_up(nics, std::max(spec.nics.value, 1));
+}
+
 NetworkDraft::NetworkDraft(Fabric& target, const ServerSpec& server_spec,
                            const NetworkSpec& network_spec, Warnings& collected)
     : fabric(target),
@@ -18,12 +31,17 @@ NetworkDraft::NetworkDraft(Fabric& target, const ServerSpec& server_spec,
           .topology = std::string(row_of(kTopologies, spec.topology.value).name),
           .technology = spec.technology.value,
           .load_balancing = spec.load_balancing,
+          .guests = spec.guests,
           .nics_per_server = spec.nics.value,
           .nic_speed = spec.nic_speed.value,
-          .switches = {fabric.devices.next_id()},
+          .links_per_nic = spec.links_per_nic(),
+          .planes = std::max(spec.planes.value, 1),
+          .switches = {fabric.devices.next_id(), fabric.devices.next_id()},
           .nics = {fabric.nics.next_id()},
           .links = {fabric.links.next_id()},
-      })) {}
+      })) {
+  warnings.insert(warnings.end(), spec.warnings.begin(), spec.warnings.end());
+}
 
 void NetworkDraft::expect(std::int64_t switches, std::int64_t links) {
   if (switches > kMostSwitches || links > kMostLinks) {
@@ -38,8 +56,31 @@ void NetworkDraft::expect(std::int64_t switches, std::int64_t links) {
 DeviceId NetworkDraft::add_switch(Device device) {
   device.network = id;
   const Tier& tier = network().tiers[device.tier - 1];
-  device.name = numbered_name(tier.role, device.slot, tier.slots, 2);
-  return fabric.devices.add(std::move(device));
+  device.role = tier.role;
+  if (device.name.empty()) {
+    device.name = numbered_name(id == kBackend ? tier.role : spec.name + '-' + tier.role,
+                                device.slot, tier.slots, 2);
+  }
+  const DeviceId added = fabric.devices.add(std::move(device));
+  network().switches.last = fabric.devices.next_id();
+  network().nodes = {fabric.devices.next_id(), fabric.devices.next_id()};
+  return added;
+}
+
+DeviceId NetworkDraft::add_node(std::string name, std::string role) {
+  const DeviceId added =
+      fabric.devices.add({.name = std::move(name), .role = std::move(role), .network = id});
+  network().nodes.last = fabric.devices.next_id();
+  return added;
+}
+
+void NetworkDraft::add_nodes() {
+  for (const NodeGroup& group : spec.nodes) {
+    for (int i = 0; i < group.count; ++i) {
+      // The padding ignores the count, so that adding nodes renames none.
+      add_node(numbered_name(group.role, i, 0, 2), group.role);
+    }
+  }
 }
 
 void NetworkDraft::add_nic(DeviceId host, int rail, std::span<const Endpoint> switch_ports) {
@@ -50,11 +91,19 @@ void NetworkDraft::add_nic(DeviceId host, int rail, std::span<const Endpoint> sw
     fabric.links.add({own, port, network().nic_speed / own.legs});
     ++own.leg;
   }
+  // A host lies where its first leaf does, and for a server the backend decides.
+  if (Device& device = fabric.devices[host];
+      rail == 0 && (id == kBackend || device.network == id)) {
+    const Device& leaf = fabric.devices[switch_ports.front().device];
+    device.site = leaf.site;
+    device.zone = leaf.zone;
+    device.pod = leaf.pod;
+    device.group = leaf.group;
+  }
   fabric.nics.add({host, rail, {first, fabric.links.next_id()}});
 }
 
 void NetworkDraft::finish() {
-  network().switches.last = fabric.devices.next_id();
   network().nics.last = fabric.nics.next_id();
   network().links.last = fabric.links.next_id();
 }

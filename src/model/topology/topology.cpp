@@ -5,8 +5,9 @@
 #include <array>
 #include <unordered_set>
 
+#include "core/text.h"
 #include "model/fabric/naming.h"
-#include "model/topology/clos_builder.h"
+#include "model/topology/builders.h"
 
 namespace railfab {
 namespace {
@@ -19,6 +20,10 @@ struct Builder {
 constexpr auto kBuilders = std::to_array<Builder>({
     {Topology::fat_tree, add_clos},
     {Topology::rail_optimized, add_clos},
+    {Topology::rail_only, add_clos},
+    {Topology::dragonfly, add_dragonfly},
+    {Topology::torus, add_torus},
+    {Topology::custom, add_custom},
 });
 
 void add_servers(Fabric& fabric, const ServerSpec& servers) {
@@ -27,6 +32,7 @@ void add_servers(Fabric& fabric, const ServerSpec& servers) {
     fabric.devices.add({.name = servers.names.empty()
                                     ? numbered_name("gpu", i, servers.max_count.value, 3)
                                     : servers.names[i],
+                        .role = "server",
                         .slot = i});
   }
 }
@@ -37,8 +43,8 @@ void require_distinct_names(const Fabric& fabric, const Spec& spec) {
     if (!names.insert(device.name).second) {
       throw InputError(
           {.where = spec.servers.count.where,
-           .cause = fmt::format("a server and a switch are both named {}", device.name),
-           .fix = "choose other names in servers.names"});
+           .cause = fmt::format("two devices are both named {}", in_quotes(device.name)),
+           .fix = "rename one, in servers.names or in the link list"});
     }
   }
 }
@@ -49,9 +55,13 @@ Fabric build_fabric(const Spec& spec, Warnings& warnings) {
   Fabric fabric;
   fabric.name = spec.name;
   add_servers(fabric, spec.servers);
-  NetworkDraft draft(fabric, spec.servers, spec.backend, warnings);
-  row_of(kBuilders, spec.backend.topology.value).add_network(draft);
-  draft.finish();
+  const auto add_network = [&](const NetworkSpec& network) {
+    NetworkDraft draft(fabric, spec.servers, network, warnings);
+    row_of(kBuilders, network.topology.value).add_network(draft);
+    draft.finish();
+  };
+  add_network(spec.backend);
+  std::ranges::for_each(spec.side_networks, add_network);
   require_distinct_names(fabric, spec);
   fabric.index_links();
   return fabric;

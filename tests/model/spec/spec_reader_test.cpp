@@ -44,7 +44,7 @@ TEST(SpecReader, SpellingsOfKeysAndValues) {
     EXPECT_EQ(spec.servers.count.value, 1024);
     EXPECT_EQ(spec.backend.nic_speed.value, gbps(200)) << servers;
     EXPECT_EQ(spec.backend.topology.value, Topology::rail_optimized) << backend;
-    EXPECT_EQ(spec.backend.oversubscription.at(0).value, (Ratio{3, 1})) << backend;
+    EXPECT_EQ(spec.backend.clos.oversubscription.at(0).value, (Ratio{3, 1})) << backend;
   }
 }
 
@@ -99,7 +99,7 @@ TEST(SpecReader, OverridesReplaceAndAddKeys) {
                                      "backend.switch.ports=32", "nccl.env.NCCL_IB_HCA==mlx5_0"});
   EXPECT_EQ(spec.servers.count.value, 2);
   EXPECT_THAT(spec.servers.names, ElementsAre("n1", "n2"));
-  EXPECT_EQ(spec.backend.oversubscription.at(1).value, (Ratio{2, 1}));
+  EXPECT_EQ(spec.backend.clos.oversubscription.at(1).value, (Ratio{2, 1}));
   EXPECT_EQ(spec.backend.switch_at(1).ports.value, 32);
   EXPECT_EQ(spec.backend.switch_at(1).speed.value, gbps(800));
   EXPECT_EQ(spec.nccl.env.at(0).value.value, "=mlx5_0");

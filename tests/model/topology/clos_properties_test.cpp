@@ -53,7 +53,8 @@ TEST(ClosProperties, EveryNicReachesEachPlaneOnALeafOfItsRailGroup) {
     const int nics = spec.backend.nics.value;
     const bool one_group =
         spec.backend.topology.value == Topology::fat_tree || network.tiers.size() == 1;
-    const int rails_per_leaf = one_group ? nics : std::max(spec.backend.rails_per_leaf.value, 1);
+    const int rails_per_leaf =
+        one_group ? nics : std::max(spec.backend.clos.rails_per_leaf.value, 1);
     ASSERT_EQ(network.nics.size(), spec.servers.count.value * nics);
     std::map<DeviceId, int> group_of_leaf;
     for (const Nic& nic : fabric.nics) {

@@ -1,0 +1,1 @@
+#include "model/physical/plant.h"

@@ -1,0 +1,21 @@
+// What the devices of a link list are.
+#pragma once
+#include <vector>
+
+#include "model/spec/spec.h"
+#include "model/topology/link_list.h"
+
+namespace railfab {
+
+/// The servers, in rank order. With `names` they are those; otherwise they are the one family of
+/// names, or of link counts, that has `servers.count` members.
+std::vector<int> find_listed_servers(const LinkList& list, const std::vector<std::string>& names,
+                                     const ServerSpec& servers, const NetworkSpec& network);
+
+std::vector<int> find_named(const LinkList& list, const std::vector<std::string>& names,
+                            const Position& where);
+
+/// For each device, how many links it is from the nearest host.
+std::vector<int> find_tiers(const LinkList& list, const std::vector<int>& hosts);
+
+}  // namespace railfab

@@ -1,0 +1,143 @@
+#include "model/topology/link_list.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "core/csv_reader.h"
+#include "core/quantity.h"
+
+namespace railfab {
+namespace {
+
+constexpr std::size_t kLongestListedName = 100;
+
+std::vector<CsvColumn> link_columns() {
+  const auto named = [](std::initializer_list<const char*> sides,
+                        std::initializer_list<const char*> nouns) {
+    CsvColumn column;
+    for (const std::string side : sides) {
+      for (const std::string noun : nouns) {
+        column.names.push_back(fmt::format("{}_{}", side, noun));
+        column.names.push_back(fmt::format("{}_{}", noun, side));
+      }
+    }
+    return column;
+  };
+  const auto a = {"a", "side_a", "a_end", "a_side", "source", "src", "from", "local", "1"};
+  const auto b = {"b",    "side_b", "b_end", "b_side", "z",    "z_end",  "z_side", "destination",
+                  "dest", "dst",    "to",    "remote", "peer", "target", "2"};
+  const auto device = {"device", "host", "hostname", "switch", "node", ""};
+  const auto port = {"port", "interface", "intf"};
+  return {named(a, device),
+          named(a, port),
+          named(b, device),
+          named(b, port),
+          {{"speed_gbps", "speed", "gbps", "link_speed"}, false},
+          {{"fabric", "network"}, false},
+          // Our own links.csv has these, and they need no warning.
+          {{"a_address"}, false},
+          {{"b_address"}, false}};
+}
+
+class LinkListReader {
+ public:
+  explicit LinkListReader(const std::string& path) : list_{path} {}
+
+  void add(const std::vector<Text>& row) {
+    const Position& where = row[0].where;
+    ListedLink link{{device_named(row[0]), device_named(row[2])},
+                    {checked_name(row[1]), checked_name(row[3])},
+                    row[4].value.empty() ? BitRate{} : parse_bit_rate(row[4], "the speed"),
+                    where.line};
+    if (link.devices[0] == link.devices[1]) {
+      throw InputError({"bad_link", where,
+                        fmt::format("this row joins {} to itself", in_quotes(row[0].value)),
+                        "correct one of the two devices"});
+    }
+    const auto port_key = [&](int side) {
+      return std::pair{link.devices[side], to_lower(link.ports[side])};
+    };
+    const auto index = static_cast<int>(list_.links.size());
+    const std::array users{users_.try_emplace(port_key(0), index).first->second,
+                           users_.try_emplace(port_key(1), index).first->second};
+    if (users[0] != index && users[0] == users[1] && list_.links[users[0]].speed == link.speed) {
+      return;
+    }
+    for (const int side : {0, 1}) {
+      if (users[side] != index) {
+        throw InputError(
+            {"port_used_twice", where,
+             fmt::format("port {} of {} is already cabled on line {}", in_quotes(link.ports[side]),
+                         in_quotes(list_.devices[link.devices[side]].name),
+                         list_.links[users[side]].line),
+             "correct the port in one of the two rows"});
+      }
+      list_.devices[link.devices[side]].ends.push_back({index, side});
+    }
+    list_.links.push_back(std::move(link));
+  }
+
+  LinkList finish() {
+    for (ListedDevice& device : list_.devices) {
+      std::ranges::sort(device.ends, naturally_before,
+                        [&](ListedEnd end) { return std::string_view(list_.port(end)); });
+    }
+    return std::move(list_);
+  }
+
+ private:
+  static std::string checked_name(const Text& cell) {
+    // The apostrophe with which a spreadsheet, or our own CSV, keeps a name as text.
+    const std::string name =
+        cell.value.substr(cell.value.size() > 1 && cell.value[0] == '\'' ? 1 : 0);
+    if (name.size() > kLongestListedName || printable(name) != name) {
+      throw InputError({.where = cell.where,
+                        .cause = in_quotes(name) + " is not a name",
+                        .fix = fmt::format("use one line of up to {} bytes", kLongestListedName)});
+    }
+    return name;
+  }
+
+  int device_named(const Text& cell) {
+    std::string name = checked_name(cell);
+    const auto [entry, fresh] =
+        ids_.try_emplace(to_lower(name), static_cast<int>(list_.devices.size()));
+    if (fresh) {
+      list_.devices.push_back({std::move(name)});
+    }
+    return entry->second;
+  }
+
+  LinkList list_;
+  std::unordered_map<std::string, int> ids_;
+  std::map<std::pair<int, std::string>, int> users_;
+};
+
+}  // namespace
+
+Position LinkList::where(int device) const {
+  return where(std::ranges::min(devices[device].ends, {}, &ListedEnd::link));
+}
+
+LinkList read_link_list(const File& file, const std::string& network, Warnings& warnings) {
+  LinkListReader reader(file.path);
+  read_csv(file, link_columns(), warnings, [&](const std::vector<Text>& row) {
+    const Text& fabric = row[5];
+    const std::vector<std::string> known{"backend", "storage", "frontend", "management"};
+    if (fabric.value.empty() || known[choose_index(fabric, "the fabric", known)] == network) {
+      reader.add(row);
+    }
+  });
+  LinkList list = reader.finish();
+  if (list.links.empty()) {
+    throw InputError({.where = {file.path, 1},
+                      .cause = fmt::format("the list has no {} link", network),
+                      .fix = "add one row for each cable"});
+  }
+  return list;
+}
+
+}  // namespace railfab
