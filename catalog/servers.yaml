@@ -4,10 +4,14 @@
 generic:
   gpus: 8
   nic_speed: 400G
-  scale_up: {bandwidth: 450 GB/s, efficiency: 0.822}
+  scale_up: {bandwidth: 450 GB/s, efficiency: 0.822, latency: 600ns}
+  pcie_latency: 1us
+  nic_latency: 500ns
   source: >-
     An 8-GPU H100 server. NCCL's rings get 370 of NVLink's 450 GB/s (NVIDIA/nccl-tests issue 212);
-    other generations are assumed to get the same share.
+    other generations are assumed to get the same share. The NVLink and PCIe latencies are those
+    of NCCL's tuning model for a ring in the LL protocol (src/graph/tuning.cc, unverified). The
+    NIC's is an estimate.
 
 dgx-a100:
   gpus: 8

@@ -29,6 +29,8 @@ Keys scale_up_keys(ScaleUpSpec& scale_up) {
       {"efficiency", "0.822", "the share of it that NCCL's payload gets",
        into(scale_up.efficiency, 0.01, 1), Key::Starter::omitted},
       {"topology", "switched", "or mesh", read_topology, Key::Starter::omitted},
+      {"latency", "700ns", "from one GPU to another", into(scale_up.latency),
+       Key::Starter::omitted},
   };
 }
 
@@ -44,6 +46,10 @@ Keys server_hardware_keys(Spec& spec) {
        Key::Starter::set},
       {"nic_speed", "400G", "of each NIC", into(spec.backend.nic_speed), Key::Starter::set},
       {"nic_ports", "1", "2 splits each NIC over two leaves", into(spec.backend.nic_ports, 1, 2)},
+      {"pcie_latency", "500ns", "from a GPU to its NIC", into(spec.servers.pcie_latency),
+       Key::Starter::omitted},
+      {"nic_latency", "500ns", "through a NIC", into(spec.servers.nic_latency),
+       Key::Starter::omitted},
       {.name = "scale_up",
        .help = "NVLink or the like; default: as in an 8-GPU H100 server",
        .children = scale_up_keys(spec.servers.scale_up)},

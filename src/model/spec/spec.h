@@ -2,6 +2,7 @@
 // say. A `Located<int>` of 0 was not given.
 #pragma once
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "core/spelling.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "model/spec/hardware.h"
 
 namespace railfab {
 
@@ -50,6 +52,8 @@ struct ScaleUpSpec {
   double efficiency = 1;
   /// Whether each pair of GPUs has its own equal part of `bandwidth`, with no switch between.
   bool is_mesh = false;
+  /// From one GPU to another.
+  Duration latency{};
 };
 
 struct ServerSpec {
@@ -61,6 +65,10 @@ struct ServerSpec {
   /// Empty for the default names; otherwise at least `count` of them.
   std::vector<std::string> names;
   ScaleUpSpec scale_up;
+  /// Between a GPU and its NIC, one way.
+  Duration pcie_latency{};
+  /// Through a NIC, one way.
+  Duration nic_latency{};
 };
 
 /// One way to run a port: as `legs` links of `speed`.
@@ -179,6 +187,59 @@ struct NcclSpec {
   std::vector<EnvironmentVariable> env;
 };
 
+/// What can fail.
+enum class Component {
+  gpu,
+  nic,
+  link,
+  transceiver,
+  server,
+  rack,
+  feed,
+  leaf,
+  spine,
+  core,
+  rail,
+  plane,
+  pod,
+  zone,
+  site,
+  service
+};
+constexpr auto kComponents = std::to_array<Named<Component>>({
+    {"gpu", Component::gpu},
+    {"nic", Component::nic},
+    {"link", Component::link},
+    {"transceiver", Component::transceiver},
+    {"server", Component::server},
+    {"rack", Component::rack},
+    {"feed", Component::feed},
+    {"leaf", Component::leaf},
+    {"spine", Component::spine},
+    {"core", Component::core},
+    {"rail", Component::rail},
+    {"plane", Component::plane},
+    {"pod", Component::pod},
+    {"zone", Component::zone},
+    {"site", Component::site},
+    {"service", Component::service},
+});
+
+/// Something outside the fabric without which servers cannot work, such as a scheduler.
+struct SharedService {
+  std::string name;
+  /// A host list; empty for all servers.
+  Text servers;
+};
+
+struct ReliabilitySpec {
+  /// Of one component; absent unless the user gave it.
+  std::map<Component, double> failures_per_year;
+  std::optional<Located<Seconds>> checkpoint_interval;
+  std::optional<Located<Seconds>> restart_time;
+  std::vector<SharedService> shared_services;
+};
+
 struct Spec {
   std::string name;
   ServerSpec servers;
@@ -186,6 +247,7 @@ struct Spec {
   /// Storage, frontend and management, where they have switches of their own.
   std::vector<NetworkSpec> side_networks;
   NcclSpec nccl;
+  ReliabilitySpec reliability;
 };
 
 }  // namespace railfab

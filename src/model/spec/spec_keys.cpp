@@ -2,6 +2,7 @@
 
 #include "model/spec/nccl_keys.h"
 #include "model/spec/network_keys.h"
+#include "model/spec/reliability_keys.h"
 #include "model/spec/server_keys.h"
 #include "model/spec/side_network_keys.h"
 
@@ -25,6 +26,7 @@ Keys spec_keys(Spec& spec, const Catalog& catalog, const Loader& load) {
       side_network_section("frontend", spec, catalog, load),
       side_network_section("management", spec, catalog, load),
       nccl_section(spec.nccl),
+      reliability_section(spec.reliability),
   };
 }
 

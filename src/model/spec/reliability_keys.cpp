@@ -1,0 +1,86 @@
+#include "model/spec/reliability_keys.h"
+
+#include <array>
+
+#include "core/host_list.h"
+
+namespace railfab {
+namespace {
+
+Located<Seconds> long_time_in(const Field& field) {
+  constexpr auto kSeconds = std::to_array<Named<double>>({{"s", 1},
+                                                          {"sec", 1},
+                                                          {"second", 1},
+                                                          {"seconds", 1},
+                                                          {"m", 60},
+                                                          {"min", 60},
+                                                          {"mins", 60},
+                                                          {"minute", 60},
+                                                          {"minutes", 60},
+                                                          {"h", 3600},
+                                                          {"hr", 3600},
+                                                          {"hrs", 3600},
+                                                          {"hour", 3600},
+                                                          {"hours", 3600}});
+  const Seconds time{parse_with_unit(field.text(), field.path, kSeconds, "90s, 30min or 2h")};
+  if (time > std::chrono::days{30}) {
+    field.refuse("is over 30 days", "check its unit");
+  }
+  return {time, field.node.where};
+}
+
+Keys failure_rate_keys(ReliabilitySpec& reliability) {
+  Keys keys;
+  for (const auto& component : kComponents) {
+    keys.push_back({component.name, "0.02", "", [&reliability, &component](const Field& field) {
+                      reliability.failures_per_year[component.value] = field.number(0, 1e4);
+                    }});
+  }
+  return keys;
+}
+
+SharedService read_service(const Field& item, const std::vector<SharedService>& earlier) {
+  SharedService service;
+  const auto read_name = [&](const Field& field) {
+    service.name = field.text().value;
+    require_host_name(field.text());
+    if (std::ranges::find(earlier, service.name, &SharedService::name) != earlier.end()) {
+      field.refuse("repeats " + in_quotes(service.name), "give each service its own name");
+    }
+  };
+  const auto read_servers = [&service](const Field& field) { service.servers = field.host_list(); };
+  if (item.node.kind == YamlNode::Kind::scalar) {
+    read_name(item);
+  } else {
+    read_keys(item, {{"name", "scheduler", "", read_name},
+                     {"servers", "\"gpu[001-016]\"", "that need it; default: all", read_servers}});
+  }
+  if (service.name.empty()) {
+    item.refuse("has a service without a name", "write each like {name: scheduler}");
+  }
+  return service;
+}
+
+}  // namespace
+
+Key reliability_section(ReliabilitySpec& reliability) {
+  const auto read_services = [&reliability](const Field& field) {
+    for (const Field& item : field.items()) {
+      reliability.shared_services.push_back(read_service(item, reliability.shared_services));
+    }
+  };
+  return {.name = "reliability",
+          .starter = Key::Starter::omitted,
+          .children = {
+              {.name = "failures_per_year",
+               .help = "of one component",
+               .children = failure_rate_keys(reliability)},
+              {"checkpoint_interval", "30min", "",
+               [&](const Field& field) { reliability.checkpoint_interval = long_time_in(field); }},
+              {"restart_time", "10min", "",
+               [&](const Field& field) { reliability.restart_time = long_time_in(field); }},
+              {"shared_services", "[{name: scheduler}]", "what servers depend on", read_services},
+          }};
+}
+
+}  // namespace railfab
