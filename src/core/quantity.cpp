@@ -127,7 +127,7 @@ double parse_with_unit(const Text& text, std::string_view what,
 }
 
 BitRate parse_bit_rate(const Text& text, std::string_view what) {
-  const auto named = std::ranges::find(kInfinibandRates, canonical(text.value), &Named<int>::name);
+  const auto* named = std::ranges::find(kInfinibandRates, canonical(text.value), &Named<int>::name);
   if (named != kInfinibandRates.end()) {
     return gbps(named->value);
   }
@@ -184,7 +184,7 @@ Ratio parse_ratio(const Text& text, std::string_view what) {
     const auto amount = read_amount(parts[i]);
     if (i >= terms.size() || !amount || !amount->unit.empty() || amount->number < 1 / kScale ||
         amount->number > 1e5) {
-      refuse_value(text, what, "which is not a ratio", "write down:up, like \"1:1\" or \"3:1\"");
+      refuse_value(text, what, "which is not a ratio", R"(write down:up, like "1:1" or "3:1")");
     }
     terms[i] = std::llround(amount->number * kScale);
   }

@@ -19,20 +19,30 @@ struct Crossing {
 
 Seconds least_time(const Forwarding& forwarding, const Schedule& schedule, Progress& progress) {
   const Fabric& fabric = forwarding.fabric;
-  const CutTree tree = find_cuts(fabric, forwarding.network);
+  const CutTree tree = find_cuts(fabric, forwarding.network, forwarding.conditions);
   const double framing =
       wire_bytes_per_payload_byte(fabric.networks[forwarding.network].technology, false);
   IdVector<GpuId, Crossing> at_gpu(fabric.gpu_count());
   IdVector<LinkId, Crossing> at_link(fabric.links.size());
   IdVector<CutId, Crossing> at_cut(tree.cuts.size());
 
+  const double scale_up_rate =
+      fabric.servers.scale_up.bandwidth.bytes_per_second() * fabric.servers.scale_up.efficiency;
+  double seconds = 0;
+
   schedule.for_each(progress, [&](const Stream& stream) {
+    // A late stream still needs the time that it would take alone.
+    const auto takes_alone = [&](double bytes, double rate) {
+      seconds = std::max(seconds, stream.start.count() + bytes / rate);
+    };
     for (const ScaleUpCopy& copy : stream.copies) {
+      takes_alone(stream.bytes * copy.load, scale_up_rate);
       at_gpu[copy.from].out += stream.bytes * copy.load;
       at_gpu[copy.to].in += stream.bytes * copy.load;
     }
     for (const Connection& connection : stream.connections) {
       const double bytes = stream.bytes * connection.load * framing;
+      takes_alone(bytes, fabric.links[connection.from].speed.bytes_per_second());
       at_link[connection.from].out += bytes;
       at_link[connection.to].in += bytes;
       CutId from = tree.cut_of[fabric.links[connection.from].b.device];
@@ -46,15 +56,11 @@ Seconds least_time(const Forwarding& forwarding, const Schedule& schedule, Progr
     }
   });
 
-  double seconds = 0;
-  const ScaleUpSpec& scale_up = fabric.servers.scale_up;
   for (const Crossing& gpu : at_gpu) {
-    seconds = std::max(seconds,
-                       gpu.seconds_at(scale_up.bandwidth.bytes_per_second() * scale_up.efficiency));
+    seconds = std::max(seconds, gpu.seconds_at(scale_up_rate));
   }
   for (const LinkId link : at_link.ids()) {
-    seconds =
-        std::max(seconds, at_link[link].seconds_at(fabric.links[link].speed.bytes_per_second()));
+    seconds = std::max(seconds, at_link[link].seconds_at(forwarding.rate(link).bytes_per_second()));
   }
   for (const CutId cut : at_cut.ids()) {
     seconds = std::max(seconds, at_cut[cut].seconds_at(tree.cuts[cut].capacity.bytes_per_second()));

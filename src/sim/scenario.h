@@ -23,7 +23,7 @@ struct Scenario {
   bool times_each_stream = false;
 };
 
-/// What held back the stream that finished last.
+/// Of what the last stream to finish crosses, the part that was busy longest.
 struct Bottleneck {
   enum class Kind { nic, fabric_link, fabric_bundle, scale_up };
 

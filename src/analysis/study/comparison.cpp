@@ -56,7 +56,9 @@ Comparison compare(const std::vector<Variant>& variants, const Predict& predict,
     const Cluster cluster(variant.spec, warnings);
     const Network& network = cluster.fabric.networks[kBackend];
     comparison.push_back({variant.label, network.topology,
-                          static_cast<int>(network.switches.size()),
+                          cluster.fabric.is_internal(network.links.first)
+                              ? 0
+                              : static_cast<int>(network.switches.size()),
                           predict(cluster, variant.options)});
   }
   return comparison;

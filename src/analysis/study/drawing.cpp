@@ -18,12 +18,16 @@ using Groups = std::map<GroupKey, std::vector<DeviceId>>;
 Groups group_tier(const Fabric& fabric, const std::vector<DeviceId>& tier) {
   const int pods_in_a_node = divide_up(fabric.networks[kBackend].pods, kMostNodesInATier);
   const int slots_in_a_node = divide_up(fabric.devices[tier.back()].slot + 1, kMostNodesInATier);
-  const bool hosts = fabric.is_host(tier.front());
+  const bool by_group =
+      fabric.is_host(tier.front()) || fabric.networks[kBackend].routing != RoutingRule::up_down;
   const std::array<std::function<GroupKey(const Device&)>, 5> groupings{
       [](const Device& d) { return GroupKey{d.slot}; },
-      [&](const Device& d) { return hosts ? GroupKey{d.group} : GroupKey{d.plane, d.pod, d.rail}; },
+      [&](const Device& d) {
+        return by_group ? GroupKey{d.group < 0 ? d.slot : d.group}
+                        : GroupKey{d.plane, d.pod < 0 ? d.zone : d.pod, d.rail};
+      },
       [&](const Device& d) { return GroupKey{d.pod < 0 ? d.slot : d.pod / pods_in_a_node}; },
-      [&](const Device& d) { return GroupKey{hosts ? d.slot : d.plane}; },
+      [&](const Device& d) { return GroupKey{by_group ? d.slot : d.plane}; },
       [&](const Device& d) { return GroupKey{d.slot / slots_in_a_node}; },
   };
   Groups groups;
@@ -72,13 +76,19 @@ Drawing draw_backend(const Fabric& fabric) {
   std::map<int, std::vector<DeviceId>> tiers;
   for (const auto devices : {fabric.server_ids(), network.switches}) {
     for (const DeviceId device : devices) {
-      tiers[fabric.devices[device].tier].push_back(device);
+      if (fabric.chassis(device) == device) {
+        tiers[fabric.devices[device].tier].push_back(device);
+      }
     }
   }
   Drawing drawing;
   IdVector<DeviceId, int> node_of(fabric.devices.size());
   for (const auto& [tier, devices] : tiers) {
-    for (const auto& [key, members] : group_tier(fabric, devices)) {
+    Groups groups = group_tier(fabric, devices);
+    for (const DeviceId node : tier == 0 ? network.nodes : IdRange<DeviceId>{}) {
+      groups[{INT32_MAX}].push_back(node);
+    }
+    for (const auto& [key, members] : groups) {
       for (const DeviceId device : members) {
         node_of[device] = static_cast<int>(drawing.nodes.size());
       }
@@ -90,9 +100,14 @@ Drawing draw_backend(const Fabric& fabric) {
   std::map<std::pair<int, int>, Drawing::Edge> edges;
   for (const LinkId id : network.links) {
     const Link& link = fabric.links[id];
-    const int rail =
-        fabric.is_host(link.a.device) ? link.a.port : fabric.devices[link.a.device].rail;
-    const auto [a, b] = std::minmax(node_of[link.a.device], node_of[link.b.device]);
+    const int rail = fabric.server_ids().contains(link.a.device)
+                         ? link.a.port
+                         : fabric.devices[link.a.device].rail;
+    const auto [a, b] =
+        std::minmax(node_of[fabric.chassis(link.a.device)], node_of[fabric.chassis(link.b.device)]);
+    if (a == b) {
+      continue;
+    }
     Drawing::Edge& edge = edges.try_emplace({a, b}, Drawing::Edge{a, b, 0, rail}).first->second;
     ++edge.links;
     edge.rail = edge.rail == rail ? rail : kNoLabel;

@@ -30,16 +30,40 @@ Limit describe_limit(const Fabric& fabric, const Trials& trials) {
     return {"fabric",
             fmt::format("the {} x {} from {} to {}, as from {} to {}, which carry {}", at.links,
                         speed, fabric.devices[from].role, fabric.devices[to].role,
-                        fabric.devices[from].name, fabric.devices[to].name, users)};
+                        fabric.devices[fabric.chassis(from)].name,
+                        fabric.devices[fabric.chassis(to)].name, users)};
   }
-  // Hashing is to blame for what the bound does not explain.
+  // In a Clos, hashing is to blame for what the bound does not explain. Elsewhere routes differ.
   constexpr double kNoticeable = 1.01;
-  const bool collision = trials.load_balancing == LoadBalancing::ecmp &&
-                         outcome.finish > trials.least_time * kNoticeable;
+  const bool collision =
+      fabric.networks[fabric.network_of(link_of(at.arc))].routing == RoutingRule::up_down &&
+      trials.load_balancing == LoadBalancing::ecmp &&
+      outcome.finish > trials.least_time * kNoticeable;
   return {collision ? "collision" : "fabric",
           fmt::format("{}the {} link from {} to {}, which carries {}",
                       collision ? "ECMP hashing on " : "", speed, device_and_port(fabric, at.arc),
                       device_and_port(fabric, reversed(at.arc)), users)};
+}
+
+Limit describe_limit(const Timing& timing, const Pipeline& pipeline, Limit bandwidth) {
+  if (timing.cause == Timing::Cause::latency) {
+    return {"latency",
+            fmt::format("the latency of the launch and of {} in a row, {} of them on the network",
+                        counted(pipeline.local_hops + pipeline.network_hops, "hop"),
+                        with_commas(pipeline.network_hops))};
+  }
+  if (timing.cause == Timing::Cause::distance) {
+    return {"distance",
+            fmt::format("the round trip of {:.0f} us between zones or sites, in which NCCL's "
+                        "buffers let a rank send only {}",
+                        Microseconds{pipeline.round_trip}.count(), to_text(pipeline.window))};
+  }
+  if (timing.efficiency < 1) {
+    bandwidth.description +=
+        fmt::format(", at the {:.0f}% efficiency of the low-latency protocol {}",
+                    100 * timing.efficiency, row_of(kProtocols, timing.protocol).name);
+  }
+  return bandwidth;
 }
 
 }  // namespace railfab

@@ -51,6 +51,12 @@ Overview make_overview(const Cluster& cluster, const RunOptions& options, Warnin
       overview.notes.emplace_back("The comparison runs the same port counts as Ethernet.");
     }
   });
+  if (backend.load_balancing.value != LoadBalancing::ecmp &&
+      backend.technology == Technology::ethernet) {
+    overview.notes.push_back(fmt::format(
+        "The prediction assumes {}, which frr.conf does not switch on: it sets up ECMP.",
+        row_of(kLoadBalancers, backend.load_balancing.value).name));
+  }
   if (!overview.curves.empty()) {
     overview.notes.emplace_back(
         "All-reduce, all-gather and reduce-scatter are predicted as rings (NCCL_ALGO=Ring). Left "

@@ -11,6 +11,7 @@ NcclSettings settings_for(const Spec& spec, const RunOptions& options, Warnings&
   auto variables = spec.nccl.env;
   variables.insert(variables.end(), options.env.begin(), options.env.end());
   NcclSettings settings = read_nccl_settings(variables, warnings);
+  settings.pxn = settings.pxn && spec.nccl.minor_version >= kFirstVersionWithPxn;
   settings.qps = options.qps.value_or(settings.qps);
   if (options.pxn) {
     settings.pxn = settings.pxn_for_send_receive = *options.pxn;
@@ -35,13 +36,6 @@ void require_modelled(const CollectiveRun& run, const Pipeline& pipeline) {
   }
 }
 
-Limit latency_limit(const Pipeline& pipeline) {
-  return {"latency",
-          fmt::format("the latency of the launch and of {} in a row, {} of them on the network",
-                      counted(pipeline.local_hops + pipeline.network_hops, "hop"),
-                      with_commas(pipeline.network_hops))};
-}
-
 Prediction describe_run(const Trials& trials, const NcclSettings& nccl, const RunOptions& options) {
   return {.load_balancing = trials.load_balancing,
           .nccl = nccl,
@@ -54,8 +48,10 @@ Prediction describe_run(const Trials& trials, const NcclSettings& nccl, const Ru
 Prediction predict_collective(const Cluster& cluster, const CollectiveRun& run,
                               const RunOptions& options, Warnings& warnings, Progress& progress) {
   const Collective& collective = *run.collective;
-  const Forwarding forwarding(cluster.fabric, kBackend);
-  const Job job = make_job(forwarding, run.hosts, settings_for(cluster.spec, options, warnings));
+  const Forwarding forwarding(cluster.fabric, kBackend, options.conditions);
+  const Job job =
+      make_job(forwarding, run.servers ? *run.servers : find_servers(cluster.fabric, run.hosts),
+               settings_for(cluster.spec, options, warnings));
   const Traffic traffic = collective.traffic(job, collective.passes);
   require_modelled(run, traffic.pipeline);
   const Trials trials = run_trials(cluster, forwarding, traffic.schedule, options, false, progress);
@@ -83,16 +79,17 @@ Prediction predict_collective(const Cluster& cluster, const CollectiveRun& run,
     }
     prediction.results.push_back(
         {size, spread_of(std::move(times)), trials.least_time * bytes, protocol,
-         timing(median, protocol).limited_by_latency ? latency_limit(traffic.pipeline)
-                                                     : bandwidth_limit});
+         describe_limit(timing(median, protocol), traffic.pipeline, bandwidth_limit)});
   }
   return prediction;
 }
 
 Prediction predict_flows(const Cluster& cluster, const std::vector<Flow>& flows,
                          const RunOptions& options, Progress& progress) {
-  const Forwarding forwarding(cluster.fabric, kBackend);
-  const bool pxn = options.pxn.value_or(false);
+  const Fabric& fabric = cluster.fabric;
+  const Forwarding forwarding(fabric, network_of(fabric, flows.front()), options.conditions);
+  const bool pxn =
+      options.pxn.value_or(fabric.networks[forwarding.network].cross_rail != CrossRail::allowed);
   const NcclSettings nccl{options.qps.value_or(1), pxn, pxn};
   const Trials trials =
       run_trials(cluster, forwarding, flow_schedule(forwarding, flows, pxn, nccl.qps), options,
@@ -102,11 +99,16 @@ Prediction predict_flows(const Cluster& cluster, const std::vector<Flow>& flows,
   Bytes total;
   std::set<GpuId> gpus;
   std::set<DeviceId> servers;
+  const auto name = [&](DeviceId node) {
+    return node == kNoId<DeviceId> ? "" : fabric.devices[node].name;
+  };
   for (std::size_t row = 0; row < flows.size(); ++row) {
-    prediction.flows.push_back({flows[row], trials.outcomes.front().stream_finish[row]});
+    prediction.flows.push_back({flows[row], trials.outcomes.front().stream_finish[row],
+                                name(flows[row].source_node), name(flows[row].destination_node)});
     total.count += flows[row].size.count;
     gpus.insert({flows[row].source, flows[row].destination});
   }
+  gpus.erase(kNoId<GpuId>);
   for (const GpuId gpu : gpus) {
     servers.insert(cluster.fabric.server_of(gpu));
   }

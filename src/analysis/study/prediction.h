@@ -16,6 +16,8 @@ struct CollectiveRun {
   std::optional<Text> hosts;
   std::optional<Text> algorithm;
   std::optional<Located<Protocol>> protocol;
+  /// In place of `hosts`.
+  std::optional<std::vector<DeviceId>> servers;
 };
 
 struct SizeResult {
@@ -33,6 +35,9 @@ struct SizeResult {
 struct FlowResult {
   Flow flow;
   Seconds finish{};
+  /// The names of ends that are nodes.
+  std::string source_node;
+  std::string destination_node;
 };
 
 struct Prediction {
@@ -57,6 +62,7 @@ Prediction predict_collective(const Cluster& cluster, const CollectiveRun& run,
                               const RunOptions& options, Warnings& warnings, Progress& progress);
 
 /// Flows are bare queue pairs: of NCCL's settings, only the options' own `qps` and `pxn` apply.
+/// PXN is off unless the fabric wants traffic kept on its rails.
 Prediction predict_flows(const Cluster& cluster, const std::vector<Flow>& flows,
                          const RunOptions& options, Progress& progress);
 

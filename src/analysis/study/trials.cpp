@@ -33,6 +33,16 @@ void require_within_limits(const Schedule& schedule, bool planned, const RunOpti
   }
 }
 
+/// Keeps one trial's progress off the bar that counts them all.
+class Quiet : public Progress {
+ public:
+  explicit Quiet(Progress& outer) : outer_(outer) {}
+  void check() override { outer_.check(); }
+
+ private:
+  Progress& outer_;
+};
+
 std::int64_t default_trials(const Schedule& schedule, bool times_each_stream) {
   const auto affordable =
       kConnectionsInDefaultTrials / std::max<std::int64_t>(schedule.connections, 1);
@@ -63,6 +73,7 @@ Trials run_trials(const Cluster& cluster, const Forwarding& forwarding, const Sc
                              : 1);
   std::atomic<int> finished = 0;
   const std::size_t count = trials.outcomes.size();
+  Quiet quiet(progress);
   parallel_for(count + 1, options.threads, [&](std::size_t trial) {
     if (trial == count) {
       trials.least_time = least_time(forwarding, schedule, progress);
@@ -70,7 +81,7 @@ Trials run_trials(const Cluster& cluster, const Forwarding& forwarding, const Sc
     }
     Outcome outcome = run_flow_engine({forwarding, cluster.addresses, schedule, balancer, &paths,
                                        draw(options.seed, trial), times_each_stream},
-                                      progress);
+                                      count == 1 ? progress : quiet);
     trials.outcomes[trial] =
         trial == 0 ? std::move(outcome) : Outcome{outcome.finish, {}, outcome.bottleneck};
     progress.report("simulating", ++finished / static_cast<double>(count));

@@ -13,6 +13,7 @@ struct RunOptions {
   std::optional<int> qps;
   std::optional<bool> pxn;
   std::vector<EnvironmentVariable> env;
+  Conditions conditions;
   std::uint64_t seed = 1;
   std::optional<int> trials;
   int threads = 0;

@@ -12,8 +12,11 @@ std::string devices_csv(const Fabric& fabric, const AddressPlan& addresses) {
   std::string csv = "name,fabric,role,tier,plane,pod,rail,asn,loopback\n";
   for (const DeviceId id : fabric.devices.ids()) {
     const Device& device = fabric.devices[id];
+    if (fabric.chassis(id) != id) {
+      continue;
+    }
     const bool in_one_network = device.network != kNoId<NetworkId>;
-    const bool routed = !fabric.is_host(id) && addresses.covers(device.network);
+    const bool routed = !fabric.is_host(id) && addresses.runs_bgp(device.network);
     append_csv_row(
         csv, {device.name, in_one_network ? fabric.networks[device.network].name : "",
               fabric.devices[id].role, label(device.tier), label(device.plane), label(device.pod),
@@ -28,12 +31,16 @@ std::string links_csv(const Fabric& fabric, const AddressPlan& addresses) {
   for (const NetworkId network : fabric.networks.ids()) {
     for (const LinkId id : fabric.networks[network].links) {
       const Link& link = fabric.links[id];
+      if (fabric.is_internal(id)) {
+        continue;
+      }
       const bool numbered = fabric.is_host(link.a.device) && addresses.covers(network);
-      append_csv_row(csv, {fabric.networks[network].name, fabric.devices[link.a.device].name,
-                           port_name(fabric, upward(id)), fabric.devices[link.b.device].name,
-                           port_name(fabric, downward(id)), fmt::format("{}", link.speed.gbps()),
-                           numbered ? to_text(addresses.host_address(id)) + "/31" : "",
-                           numbered ? to_text(addresses.gateway_address(id)) + "/31" : ""});
+      append_csv_row(
+          csv, {fabric.networks[network].name, fabric.devices[fabric.chassis(link.a.device)].name,
+                port_name(fabric, upward(id)), fabric.devices[fabric.chassis(link.b.device)].name,
+                port_name(fabric, downward(id)), fmt::format("{}", link.speed.gbps()),
+                numbered ? to_text(addresses.host_address(id)) + "/31" : "",
+                numbered ? to_text(addresses.gateway_address(id)) + "/31" : ""});
     }
   }
   return csv;

@@ -66,11 +66,11 @@ std::string collective_table(const Prediction& prediction) {
 std::string flow_table(const Prediction& prediction) {
   constexpr std::size_t kMostRowsShown = 32;
   std::vector<Row> rows{{"#", "src", "dst", "bytes", "start (us)", "finish (us)"}};
-  for (const auto& [flow, finish] :
+  for (const auto& [flow, finish, source, destination] :
        std::span(prediction.flows).first(std::min(prediction.flows.size(), kMostRowsShown))) {
-    rows.push_back({"", std::to_string(index_of(flow.source)),
-                    std::to_string(index_of(flow.destination)), std::to_string(flow.size.count),
-                    fmt::format("{:.1f}", flow.start.count()),
+    rows.push_back({"", source.empty() ? std::to_string(index_of(flow.source)) : source,
+                    destination.empty() ? std::to_string(index_of(flow.destination)) : destination,
+                    std::to_string(flow.size.count), fmt::format("{:.1f}", flow.start.count()),
                     fmt::format("{:.1f}", in_us(finish))});
   }
   const SizeResult& result = prediction.results.front();
@@ -99,10 +99,10 @@ Json prediction_json(const Prediction& prediction) {
   for (const SizeResult& result : prediction.results) {
     json["results"].push_back(result_json(prediction, result));
   }
-  for (const auto& [flow, finish] : prediction.flows) {
+  for (const auto& [flow, finish, source, destination] : prediction.flows) {
     Json& row = json["flows"].emplace_back();
-    row["src"] = index_of(flow.source);
-    row["dst"] = index_of(flow.destination);
+    row["src"] = source.empty() ? Json(index_of(flow.source)) : Json(source);
+    row["dst"] = destination.empty() ? Json(index_of(flow.destination)) : Json(destination);
     row["bytes"] = flow.size.count;
     row["finish_us"] = json_number(in_us(finish));
   }

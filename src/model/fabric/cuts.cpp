@@ -4,7 +4,7 @@ namespace railfab {
 namespace {
 
 // Claims every switch of the seed's tier that shares a cut below with it.
-void flood(const Fabric& fabric, DeviceId seed, CutTree& tree,
+void flood(const Fabric& fabric, const Conditions& conditions, DeviceId seed, CutTree& tree,
            const IdVector<CutId, std::vector<DeviceId>>& switches_above) {
   const int tier = fabric.devices[seed].tier;
   const CutId cut = tree.cuts.add({tier, seed});
@@ -18,7 +18,7 @@ void flood(const Fabric& fabric, DeviceId seed, CutTree& tree,
         continue;
       }
       if (fabric.devices[peer].tier >= tier) {
-        tree.cuts[cut].capacity += fabric.speed(arc);
+        tree.cuts[cut].capacity += conditions.rate(fabric, link_of(arc));
         continue;
       }
       const CutId child = tree.cut_of[peer];
@@ -34,9 +34,27 @@ void flood(const Fabric& fabric, DeviceId seed, CutTree& tree,
   }
 }
 
+void add_group_cuts(const Fabric& fabric, const Conditions& conditions, const Network& network,
+                    CutTree& tree) {
+  CutId cut{};
+  int group = kNoLabel;
+  for (const DeviceId device : network.switches) {
+    if (std::exchange(group, fabric.devices[device].group) != fabric.devices[device].group) {
+      cut = tree.cuts.add({1, device});
+    }
+    tree.cuts[tree.cut_of[device]].parent = cut;
+    for (const ArcId arc : fabric.arcs_from(device)) {
+      if (const Device& peer = fabric.devices[fabric.head(arc).device];
+          peer.tier > 0 && peer.group != group) {
+        tree.cuts[cut].capacity += conditions.rate(fabric, link_of(arc));
+      }
+    }
+  }
+}
+
 }  // namespace
 
-CutTree find_cuts(const Fabric& fabric, NetworkId network) {
+CutTree find_cuts(const Fabric& fabric, NetworkId network, const Conditions& conditions) {
   CutTree tree{.cut_of = IdVector<DeviceId, CutId>(fabric.devices.size(), kNoId<CutId>)};
   const Network& own = fabric.networks[network];
   for (int tier = 1; tier <= std::ssize(own.tiers); ++tier) {
@@ -50,9 +68,12 @@ CutTree find_cuts(const Fabric& fabric, NetworkId network) {
     }
     for (const DeviceId device : own.switches) {
       if (fabric.devices[device].tier == tier && tree.cut_of[device] == kNoId<CutId>) {
-        flood(fabric, device, tree, switches_above);
+        flood(fabric, conditions, device, tree, switches_above);
       }
     }
+  }
+  if (own.routing == RoutingRule::between_groups && own.tiers.size() == 1) {
+    add_group_cuts(fabric, conditions, own, tree);
   }
   return tree;
 }

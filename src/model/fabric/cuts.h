@@ -1,7 +1,8 @@
 // The nested cuts of a network: for each tier, the sets of switches that hang together without
-// the tiers above. Whatever the routing, traffic that leaves such a set crosses its border.
+// the tiers above. A dragonfly's groups count as such sets too. Whatever the routing, traffic that
+// leaves such a set crosses its border.
 #pragma once
-#include "model/fabric/fabric.h"
+#include "model/fabric/conditions.h"
 
 namespace railfab {
 
@@ -23,6 +24,6 @@ struct CutTree {
   IdVector<DeviceId, CutId> cut_of;
 };
 
-CutTree find_cuts(const Fabric& fabric, NetworkId network);
+CutTree find_cuts(const Fabric& fabric, NetworkId network, const Conditions& conditions = {});
 
 }  // namespace railfab

@@ -2,6 +2,7 @@
 // simulation, the configs and the lists are all functions of it. Nothing here knows a topology's
 // kind; other layers go by labels and by the routing rule that the builder named.
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -176,6 +177,8 @@ class Fabric {
   /// The backend NICs nearest to a GPU: its own, or the one that it shares.
   IdRange<NicId> nics_of(GpuId gpu) const;
 
+  /// The GPUs of one server and domain, any of which can send through another's NIC.
+  int gpus_sharing_nics() const { return std::min(servers.gpus, servers.scale_up.gpus.value); }
   /// The GPU nearest to a server's backend NIC.
   GpuId gpu_of(NicId nic) const;
 

@@ -3,15 +3,20 @@
 #include <optional>
 #include <vector>
 
-#include "model/fabric/fabric.h"
+#include "model/fabric/capacity.h"
 
 namespace railfab {
 
-/// Links, totalled over a tier.
 struct LinkTotal {
   std::int64_t count = 0;
   BitRate bandwidth;
   BitRate fastest;
+};
+
+struct PortBudget {
+  std::int64_t used = 0;
+  std::int64_t free = 0;
+  std::int64_t reserved = 0;
 };
 
 struct TierSummary {
@@ -20,17 +25,25 @@ struct TierSummary {
   int switches = 0;
   LinkTotal down;
   LinkTotal up;
-
-  /// Empty on the top tier.
-  std::optional<double> oversubscription() const;
+  /// Links within the tier, and of those the ones between groups.
+  LinkTotal across;
+  LinkTotal global;
+  PortBudget ports;
+  /// Bandwidth down over bandwidth up. All are empty on the top tier.
+  std::optional<double> oversubscription;
+  std::optional<double> worst_oversubscription;
+  std::optional<double> full_oversubscription;
+  /// Of the worst leaf or pod, with one switch above it down. Empty if that cuts it off.
+  std::optional<double> degraded_oversubscription;
 };
 
-struct NetworkSummary {
+/// Routers inside servers, and the links to them, are not counted.
+struct NetworkSummary : NetworkCapacity {
   std::vector<TierSummary> tiers;
-  /// What all NICs can send at once.
-  BitRate injection;
-  /// What the first half of the servers can send to the second.
-  BitRate bisection;
+  std::int64_t switches = 0;
+  std::int64_t links = 0;
+  /// The most links between switches on the shortest way between two leaves.
+  int diameter = 0;
 };
 
 NetworkSummary summarize(const Fabric& fabric, NetworkId network);

@@ -53,7 +53,7 @@ AddressPlan::AddressPlan(const Fabric& fabric) : fabric_(fabric), ranges_(fabric
     for (const Tier& tier : network.tiers) {
       ranges.first_loopback.push_back(
           static_cast<std::uint32_t>(index_of(kLoopbackPool.address) + loopbacks_used));
-      loopbacks_used += tier.slots;
+      loopbacks_used += runs_bgp(id) ? tier.slots : 0;
     }
     require_room(kLoopbackPool, loopbacks_used, network);
   }
@@ -61,6 +61,11 @@ AddressPlan::AddressPlan(const Fabric& fabric) : fabric_(fabric), ranges_(fabric
 
 bool AddressPlan::covers(NetworkId network) const {
   return fabric_.networks[network].technology == Technology::ethernet;
+}
+
+bool AddressPlan::runs_bgp(NetworkId network) const {
+  const RoutingRule rule = fabric_.networks[network].routing;
+  return covers(network) && (rule == RoutingRule::up_down || rule == RoutingRule::shortest_path);
 }
 
 std::uint32_t AddressPlan::asn(DeviceId switch_id) const {

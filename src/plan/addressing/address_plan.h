@@ -30,6 +30,8 @@ class AddressPlan {
   explicit AddressPlan(const Fabric& fabric);
 
   bool covers(NetworkId network) const;
+  /// Only these networks' switches have ASNs and loopbacks.
+  bool runs_bgp(NetworkId network) const;
   std::uint32_t asn(DeviceId switch_id) const;
   Ipv4 loopback(DeviceId switch_id) const;
   /// The block that holds all of a leaf's host links.

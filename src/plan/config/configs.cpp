@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/fabric/naming.h"
 #include "plan/config/frr.h"
 #include "plan/config/nccl_env.h"
 
@@ -29,18 +30,21 @@ std::vector<File> render_configs(const Fabric& fabric, const AddressPlan& addres
   std::vector<File> files{{"nccl.env", render_nccl_env(fabric, nccl)}};
   for (const NetworkId id : fabric.networks.ids()) {
     const Network& network = fabric.networks[id];
-    if (!addresses.covers(id)) {
-      warnings.push_back({.code = "no_routing_configs",
-                          .cause = fmt::format("the {} network gets no frr.conf: a subnet manager "
-                                               "routes InfiniBand",
-                                               network.name)});
+    if (!addresses.runs_bgp(id)) {
+      warnings.push_back(
+          {.code = "no_routing_configs",
+           .cause =
+               fmt::format("the {} network gets no frr.conf: {}", network.name,
+                           addresses.covers(id)
+                               ? fmt::format("BGP cannot express a {}'s routing", network.topology)
+                               : "a subnet manager routes InfiniBand")});
       continue;
     }
     warn_of_unused_uplinks(fabric, network, warnings);
     for (const DeviceId device : network.switches) {
       progress.check();
-      files.push_back(
-          {fabric.devices[device].name + "/frr.conf", render_frr(fabric, addresses, device)});
+      files.push_back({plain_name(fabric.devices[device].name) + "/frr.conf",
+                       render_frr(fabric, addresses, device)});
     }
   }
   return files;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "model/fabric/naming.h"
 
 namespace railfab {
@@ -29,7 +30,7 @@ class FrrWriter {
   std::string write() {
     line("! Written by railfab. To change it, change the spec and build again.");
     line("frr defaults datacenter");
-    line("hostname {}", fabric_.devices[id_].name);
+    line("hostname {}", plain_name(fabric_.devices[id_].name));
     line("log syslog informational");
     line("ip forwarding");
     line("service integrated-vtysh-config");
@@ -50,11 +51,27 @@ class FrrWriter {
 
   bool faces_host(ArcId arc) const { return fabric_.is_host(fabric_.head(arc).device); }
 
+  // Up-down routing has no use for links within a tier.
+  bool has_session(ArcId arc) const {
+    const bool sideways = !fabric_.rises(arc) && !fabric_.rises(reversed(arc));
+    return !faces_host(arc) &&
+           (!sideways ||
+            fabric_.networks[fabric_.devices[id_].network].routing != RoutingRule::up_down);
+  }
+
+  // A link list's port name stays as it is, unless it would not be one word to FRR.
+  std::string interface_name(ArcId arc) const {
+    const std::string name = port_name(fabric_, arc);
+    const bool is_word = plain_name(name) == replace_all(replace_all(name, "/", "-"), ":", "-");
+    return is_word ? name : plain_name(name);
+  }
+
   void interfaces() {
     line("interface lo\n ip address {}/32\nexit\n!", to_text(addresses_.loopback(id_)));
     for (const ArcId arc : fabric_.arcs_from(id_)) {
-      line("interface {}", port_name(fabric_, arc));
-      line(" description {}", device_and_port(fabric_, reversed(arc)));
+      line("interface {}", interface_name(arc));
+      // vtysh would take a '?' for a request for help.
+      line(" description {:.79}", replace_all(device_and_port(fabric_, reversed(arc)), "?", "_"));
       if (faces_host(arc)) {
         line(" ip address {}/31", to_text(addresses_.gateway_address(link_of(arc))));
       }
@@ -82,8 +99,8 @@ class FrrWriter {
     line(" neighbor FABRIC capability extended-nexthop");
     int peers = 0;
     for (const ArcId arc : fabric_.arcs_from(id_)) {
-      if (!faces_host(arc)) {
-        line(" neighbor {} interface peer-group FABRIC", port_name(fabric_, arc));
+      if (has_session(arc)) {
+        line(" neighbor {} interface peer-group FABRIC", interface_name(arc));
         ++peers;
       }
     }

@@ -24,6 +24,10 @@ std::vector<Setting> fitted_settings(const Fabric& fabric, const NcclSpec& nccl)
       {"NCCL_PXN_DISABLE", defaults.pxn ? "0" : "1",
        "PXN sends through the NIC on the receiver's rail, which keeps traffic off the spines."},
   };
+  if (fabric.networks[kBackend].cross_rail != CrossRail::allowed) {
+    settings.push_back({"NCCL_CROSS_NIC", "0",
+                        "Keeps rings on their rails; NCCL cannot tell that the rails are apart."});
+  }
   if (fabric.networks[kBackend].technology == Technology::ethernet) {
     settings.push_back(
         {"NCCL_IB_TC", "106", "DSCP 26 with ECT(0). The switches must treat DSCP 26 as lossless."});

@@ -7,17 +7,18 @@
 
 namespace railfab {
 
-BundleGraph::BundleGraph(const Fabric& fabric, NetworkId network)
+BundleGraph::BundleGraph(const Fabric& fabric, NetworkId network, const Conditions& conditions)
     : class_of_(fabric.devices.size(), kNoId<ClassId>), first_arc_(fabric.devices.size() + 1) {
   const auto switches = fabric.networks[network].switches;
   for (const DeviceId device : switches) {
     first_arc_[device] = static_cast<std::uint32_t>(arcs_.size());
-    std::ranges::copy_if(fabric.arcs_from(device), std::back_inserter(arcs_),
-                         [&](ArcId arc) { return !fabric.is_host(fabric.head(arc).device); });
+    std::ranges::copy_if(fabric.arcs_from(device), std::back_inserter(arcs_), [&](ArcId arc) {
+      return !fabric.is_host(fabric.head(arc).device) && conditions.is_up(link_of(arc));
+    });
   }
   first_arc_[switches.last] = static_cast<std::uint32_t>(arcs_.size());
-  find_classes(fabric, switches);
-  find_bundles(fabric, switches);
+  find_classes(fabric, conditions, switches);
+  find_bundles(fabric, conditions, switches);
 }
 
 std::span<ArcId> BundleGraph::arcs_from(DeviceId switch_id) {
@@ -26,7 +27,8 @@ std::span<ArcId> BundleGraph::arcs_from(DeviceId switch_id) {
 }
 
 // Colour refinement: split classes by their neighbours' classes until none splits.
-void BundleGraph::find_classes(const Fabric& fabric, IdRange<DeviceId> switches) {
+void BundleGraph::find_classes(const Fabric& fabric, const Conditions& conditions,
+                               IdRange<DeviceId> switches) {
   IdVector<DeviceId, std::uint64_t> signature(fabric.devices.size());
   for (const DeviceId id : switches) {
     const Device& device = fabric.devices[id];
@@ -47,16 +49,17 @@ void BundleGraph::find_classes(const Fabric& fabric, IdRange<DeviceId> switches)
     for (const DeviceId id : switches) {
       signature[id] = draw(class_of_[id]);
       for (const ArcId arc : arcs_from(id)) {
-        signature[id] +=
-            draw(class_of_[fabric.head(arc).device], fabric.speed(arc).bits_per_second);
+        signature[id] += draw(class_of_[fabric.head(arc).device],
+                              conditions.rate(fabric, link_of(arc)).bits_per_second);
       }
     }
   }
 }
 
-void BundleGraph::find_bundles(const Fabric& fabric, IdRange<DeviceId> switches) {
+void BundleGraph::find_bundles(const Fabric& fabric, const Conditions& conditions,
+                               IdRange<DeviceId> switches) {
   const auto bundle_key = [&](ArcId arc) {
-    return std::pair{class_of_[fabric.head(arc).device], fabric.speed(arc)};
+    return std::pair{class_of_[fabric.head(arc).device], conditions.rate(fabric, link_of(arc))};
   };
   for (const DeviceId id : switches) {
     std::ranges::stable_sort(arcs_from(id), {}, bundle_key);

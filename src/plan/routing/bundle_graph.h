@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "model/fabric/fabric.h"
+#include "model/fabric/conditions.h"
 
 namespace railfab {
 
@@ -34,11 +34,20 @@ struct Bundle {
 
 class BundleGraph {
  public:
-  BundleGraph(const Fabric& fabric, NetworkId network);
+  /// Links that are down are left out.
+  BundleGraph(const Fabric& fabric, NetworkId network, const Conditions& conditions);
 
   ClassId class_of(DeviceId switch_id) const { return class_of_[switch_id]; }
   std::span<const ArcId> arcs(DeviceId member, BundleId id) const {
     return std::span(arcs_).subspan(first_arc_[member] + bundles[id].offset, bundles[id].width);
+  }
+  /// The links that one switch has in these bundles of its class.
+  int width(std::span<const BundleId> own) const {
+    int links = 0;
+    for (const BundleId id : own) {
+      links += bundles[id].width;
+    }
+    return links;
   }
   int link_count(BundleId id) const {
     return bundles[id].width * classes[bundles[id].from].members;
@@ -49,8 +58,8 @@ class BundleGraph {
 
  private:
   std::span<ArcId> arcs_from(DeviceId switch_id);
-  void find_classes(const Fabric& fabric, IdRange<DeviceId> switches);
-  void find_bundles(const Fabric& fabric, IdRange<DeviceId> switches);
+  void find_classes(const Fabric& fabric, const Conditions& conditions, IdRange<DeviceId> switches);
+  void find_bundles(const Fabric& fabric, const Conditions& conditions, IdRange<DeviceId> switches);
 
   IdVector<DeviceId, ClassId> class_of_;
   IdVector<DeviceId, std::uint32_t> first_arc_;

@@ -19,17 +19,19 @@ void hash_path(const Forwarding& forwarding, DeviceId from_leaf, DeviceId to_lea
       draw(std::uint64_t{index_of(tuple.source)} << 32 | index_of(tuple.destination),
            std::uint64_t{tuple.source_port} << 24 | tuple.destination_port << 8 | tuple.protocol);
   path.clear();
-  for (DeviceId at = from_leaf; at != to_leaf; at = forwarding.fabric.head(path.back()).device) {
-    auto bundles = forwarding.next_bundles(at, to_leaf);
-    int choices = 0;
-    for (const BundleId bundle : bundles) {
-      choices += graph.bundles[bundle].width;
+  DeviceId at = from_leaf;
+  for (const DeviceId target :
+       {forwarding.waypoint(from_leaf, to_leaf, digest).value_or(to_leaf), to_leaf}) {
+    for (Route route = forwarding.route(at, target); at != target;
+         at = forwarding.fabric.head(path.back()).device) {
+      auto bundles = route.next_bundles(graph.class_of(at));
+      auto choice =
+          static_cast<int>(below(mix(digest ^ forwarding.hash_seed(at)), graph.width(bundles)));
+      for (; choice >= graph.bundles[bundles.front()].width; bundles = bundles.subspan(1)) {
+        choice -= graph.bundles[bundles.front()].width;
+      }
+      path.push_back(graph.arcs(at, bundles.front())[choice]);
     }
-    auto choice = static_cast<int>(below(mix(digest ^ forwarding.hash_seed(at)), choices));
-    for (; choice >= graph.bundles[bundles.front()].width; bundles = bundles.subspan(1)) {
-      choice -= graph.bundles[bundles.front()].width;
-    }
-    path.push_back(graph.arcs(at, bundles.front())[choice]);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "plan/routing/forwarding.h"
 
 #include <array>
+#include <set>
 
 #include "core/random.h"
 
@@ -9,33 +10,91 @@ namespace {
 
 struct RuleMaker {
   RoutingRule value;
-  std::unique_ptr<NextHopRule> (*make)(const Fabric&, NetworkId, const BundleGraph&);
+  MakeRule* make;
+  bool avoids_failures;
 };
 
 constexpr auto kRuleMakers = std::to_array<RuleMaker>({
-    {RoutingRule::up_down, up_down_rule},
+    {RoutingRule::up_down, up_down_rule, true},
+    {RoutingRule::shortest_path, shortest_path_rule, true},
+    {RoutingRule::between_groups, between_groups_rule, false},
+    {RoutingRule::dimension_order, dimension_order_rule, false},
 });
 
 }  // namespace
 
-Forwarding::Forwarding(const Fabric& model, NetworkId id)
-    : fabric(model),
-      network(id),
-      graph(fabric, network),
-      rule_(row_of(kRuleMakers, fabric.networks[network].routing).make(fabric, network, graph)),
-      hash_seeds_(fabric.devices.size()) {
-  for (const DeviceId device : fabric.networks[network].switches) {
-    hash_seeds_[device] = hash_name(fabric.devices[device].name);
-  }
-}
-
-std::vector<ArcId> Forwarding::next_hops(DeviceId at, DeviceId leaf) const {
+std::vector<ArcId> Route::next_hops(DeviceId at) {
   std::vector<ArcId> arcs;
-  for (const BundleId bundle : next_bundles(at, leaf)) {
-    const auto own = graph.arcs(at, bundle);
+  for (const BundleId bundle : next_bundles(graph_.class_of(at))) {
+    const auto own = graph_.arcs(at, bundle);
     arcs.insert(arcs.end(), own.begin(), own.end());
   }
   return arcs;
+}
+
+Forwarding::Forwarding(const Fabric& model, NetworkId id, Conditions faults)
+    : fabric(model),
+      network(id),
+      conditions(std::move(faults)),
+      graph(fabric, network, conditions),
+      hash_seeds_(fabric.devices.size()) {
+  const Network& own = fabric.networks[network];
+  const RuleMaker& maker = row_of(kRuleMakers, own.routing);
+  rule_ = maker.make(fabric, network, graph);
+  if (!maker.avoids_failures && !conditions.is_healthy()) {
+    detours_ = shortest_path_rule(fabric, network, graph);
+  }
+  for (const DeviceId device : own.switches) {
+    hash_seeds_[device] = hash_name(fabric.devices[device].name);
+    if (own.valiant && fabric.devices[device].tier == 1) {
+      waypoints_.push_back(device);
+    }
+  }
+}
+
+bool Forwarding::has_dead_end(DeviceId from_leaf, DeviceId to_leaf) const {
+  Route own(graph, *rule_, to_leaf);
+  std::set<ClassId> seen{graph.class_of(to_leaf)};
+  for (std::vector<ClassId> pending{graph.class_of(from_leaf)}; !pending.empty();) {
+    const ClassId at = pending.back();
+    pending.pop_back();
+    if (!seen.insert(at).second) {
+      continue;
+    }
+    const auto bundles = own.next_bundles(at);
+    if (bundles.empty()) {
+      return true;
+    }
+    for (const BundleId bundle : bundles) {
+      pending.push_back(graph.bundles[bundle].to);
+    }
+  }
+  return false;
+}
+
+Route Forwarding::route(DeviceId from_leaf, DeviceId to_leaf) const {
+  return {graph, detours_ && has_dead_end(from_leaf, to_leaf) ? *detours_ : *rule_, to_leaf};
+}
+
+bool Forwarding::connects(DeviceId from_leaf, DeviceId to_leaf) const {
+  return from_leaf == to_leaf ||
+         !route(from_leaf, to_leaf).next_bundles(graph.class_of(from_leaf)).empty();
+}
+
+std::optional<DeviceId> Forwarding::waypoint(DeviceId from_leaf, DeviceId to_leaf,
+                                             std::uint64_t random_bits) const {
+  // With three groups a third of the draws fit, so this many all but never fail.
+  constexpr int kMostDraws = 64;
+  const auto group = [&](DeviceId device) { return fabric.devices[device].group; };
+  for (int i = 0; !waypoints_.empty() && group(from_leaf) != group(to_leaf) && i < kMostDraws;
+       ++i) {
+    const DeviceId via = waypoints_[below(draw(random_bits, i), waypoints_.size())];
+    if (group(via) != group(from_leaf) && group(via) != group(to_leaf) &&
+        connects(from_leaf, via)) {
+      return via;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace railfab

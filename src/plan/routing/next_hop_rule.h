@@ -1,7 +1,5 @@
 #pragma once
-#include <atomic>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
@@ -13,66 +11,34 @@ namespace railfab {
 class NextHopRule {
  public:
   virtual ~NextHopRule() = default;
-  /// Empty when `leaf` cannot be reached. `at` is not `leaf`.
-  virtual std::span<const BundleId> next_hops(ClassId at, ClassId leaf) const = 0;
-};
+  /// Empty at a dead end. `at` is not `leaf`. The result may lie in `scratch`.
+  virtual std::span<const BundleId> next_hops(ClassId at, ClassId leaf,
+                                              std::vector<BundleId>& scratch) const = 0;
 
-/// Every class's next hops towards one set of destinations.
-class NextHopTable {
- public:
-  /// `keep(bundle)` says whether the bundle is a next hop of the class that it leaves.
+ protected:
   template <class Keep>
-  static NextHopTable where(const BundleGraph& graph, Keep keep) {
-    NextHopTable table;
-    for (const SwitchClass& at : graph.classes) {
-      for (const BundleId id : at.bundles) {
-        if (keep(graph.bundles[id])) {
-          table.bundles_.push_back(id);
-        }
-      }
-      table.ends_.push_back(static_cast<std::uint32_t>(table.bundles_.size()));
-    }
-    return table;
-  }
-
-  std::span<const BundleId> operator[](ClassId at) const {
-    return {bundles_.data() + ends_[index_of(at)], bundles_.data() + ends_[index_of(at) + 1]};
-  }
-
- private:
-  std::vector<std::uint32_t> ends_{0};
-  std::vector<BundleId> bundles_;
-};
-
-/// Tables that are each computed on first use.
-class LazyTables {
- public:
-  explicit LazyTables(std::size_t count = 0) : entries_(count) {}
-
-  template <class Compute>
-  const NextHopTable& get(std::size_t index, Compute compute) const {
-    Entry& entry = entries_[index];
-    if (!entry.ready.load(std::memory_order_acquire)) {
-      const std::scoped_lock lock(entry.mutex);
-      if (!entry.ready) {
-        entry.table = compute();
-        entry.ready = true;
+  static std::span<const BundleId> select(const BundleGraph& graph, ClassId at,
+                                          std::vector<BundleId>& scratch, Keep keep) {
+    scratch.clear();
+    for (const BundleId id : graph.classes[at].bundles) {
+      if (keep(graph.bundles[id])) {
+        scratch.push_back(id);
       }
     }
-    return entry.table;
+    return scratch;
   }
-
- private:
-  struct Entry {
-    std::atomic<bool> ready = false;
-    std::mutex mutex;
-    NextHopTable table;
-  };
-  mutable std::vector<Entry> entries_;
 };
+
+using MakeRule = std::unique_ptr<NextHopRule>(const Fabric& fabric, NetworkId network,
+                                              const BundleGraph& graph);
 
 /// BGP's routes in a Clos: up as far as needed, then down, never down and up again.
-std::unique_ptr<NextHopRule> up_down_rule(const Fabric& fabric, NetworkId network,
-                                          const BundleGraph& graph);
+MakeRule up_down_rule;
+/// BGP's routes where every switch has its own ASN.
+MakeRule shortest_path_rule;
+/// A dragonfly's minimal routes: at most a local hop, one global link, and a local hop.
+MakeRule between_groups_rule;
+/// A torus's: the short way round each ring in turn.
+MakeRule dimension_order_rule;
 
 }  // namespace railfab

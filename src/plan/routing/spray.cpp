@@ -2,28 +2,54 @@
 
 #include <map>
 
-namespace railfab {
+#include "core/random.h"
 
-std::vector<BundleShare> spray_shares(const Forwarding& forwarding, DeviceId from_leaf,
-                                      DeviceId to_leaf) {
+namespace railfab {
+namespace {
+
+// Valiant routing sprays over this many drawn waypoints, which keeps a flow's demands few.
+constexpr int kSprayedWaypoints = 16;
+
+void spread_leg(const Forwarding& forwarding, DeviceId from_leaf, DeviceId to_leaf, double share,
+                std::map<BundleId, double>& shares) {
   const BundleGraph& graph = forwarding.graph;
   const ClassId target = graph.class_of(to_leaf);
-  std::vector<BundleShare> shares;
-  std::map<ClassId, double> front{{graph.class_of(from_leaf), 1.0}};
+  Route route = forwarding.route(from_leaf, to_leaf);
+  std::map<ClassId, double> front{{graph.class_of(from_leaf), share}};
   for (front.erase(target); !front.empty(); front.erase(target)) {
     for (const auto& [at, arrived] : std::exchange(front, {})) {
-      const auto bundles = forwarding.next_bundles(at, target);
-      int links = 0;
+      const auto bundles = route.next_bundles(at);
+      const int links = graph.width(bundles);
       for (const BundleId id : bundles) {
-        links += graph.bundles[id].width;
-      }
-      for (const BundleId id : bundles) {
-        shares.push_back({id, arrived * graph.bundles[id].width / links});
-        front[graph.bundles[id].to] += shares.back().share;
+        const double part = arrived * graph.bundles[id].width / links;
+        shares[id] += part;
+        front[graph.bundles[id].to] += part;
       }
     }
   }
-  return shares;
+}
+
+}  // namespace
+
+std::vector<BundleShare> spray_shares(const Forwarding& forwarding, DeviceId from_leaf,
+                                      DeviceId to_leaf) {
+  std::map<BundleId, double> shares;
+  const int parts = forwarding.fabric.networks[forwarding.network].valiant ? kSprayedWaypoints : 1;
+  for (int part = 0; part < parts; ++part) {
+    const DeviceId via =
+        forwarding
+            .waypoint(from_leaf, to_leaf,
+                      draw(forwarding.hash_seed(from_leaf), forwarding.hash_seed(to_leaf), part))
+            .value_or(to_leaf);
+    spread_leg(forwarding, from_leaf, via, 1.0 / parts, shares);
+    spread_leg(forwarding, via, to_leaf, 1.0 / parts, shares);
+  }
+  std::vector<BundleShare> listed;
+  listed.reserve(shares.size());
+  for (const auto& [bundle, share] : shares) {
+    listed.push_back({bundle, share});
+  }
+  return listed;
 }
 
 }  // namespace railfab

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "plan/routing/next_hop_rule.h"
+#include "plan/routing/next_hop_table.h"
 
 namespace railfab {
 namespace {
@@ -24,7 +24,8 @@ class UpDown : public NextHopRule {
     tables_ = LazyTables(sets.size());
   }
 
-  std::span<const BundleId> next_hops(ClassId at, ClassId leaf) const override {
+  std::span<const BundleId> next_hops(ClassId at, ClassId leaf,
+                                      std::vector<BundleId>& /*scratch*/) const override {
     const Leaf& target = leaves_[leaf];
     if (const auto own = std::ranges::equal_range(target.parents, at); !own.empty()) {
       return std::span(target.last_hops).subspan(own.begin() - target.parents.begin(), own.size());

@@ -1,6 +1,7 @@
 // SRv6 paths. Choosing an uplink for each flow of a two-tier Clos is colouring the edges of the
 // graph from sending to receiving leaves, with one colour for each uplink. Higher tiers repeat
-// that, one tier at a time, for the flows that have not yet met.
+// that, one tier at a time, for the flows that have not yet met. Other fabrics, and those
+// with failures, get a heuristic.
 #pragma once
 #include <span>
 #include <vector>

@@ -1,110 +1,98 @@
-// Every rank sends one Nth of its buffer to every other, all at once. With PXN a node gathers what
-// it has for a remote rank on the GPU of that rank's rail, and sends it over one connection
-// (src/transport/net.cc). PXN has no receiving side.
+// Every rank sends one Nth of its buffer to every other. NCCL goes through its peers in rounds, so
+// all pairs advance in step. With PXN a server gathers what it has for a remote rank on the GPU of
+// that rank's rail, and sends it over one connection (src/transport/net.cc). PXN has no receiving
+// side.
+#include <algorithm>
+
 #include "plan/workload/collective.h"
 
 namespace railfab {
 namespace {
 
+// NCCL_STEPS chunks of NCCL_P2P_NET_CHUNKSIZE.
+constexpr Bytes kSendReceiveWindow{8 << 17};
+
 class AllToAll {
  public:
-  explicit AllToAll(const Job& job)
-      : job_(job), part_(1.0 / job.ranks), gathers_(job.nccl.pxn && job.nccl.pxn_for_send_receive) {
-    for (std::uint32_t node = 0; node < job.nodes.size(); ++node) {
-      for (std::uint32_t index = 0; index < job.nodes[node].size(); ++index) {
-        ranks_.push_back({node, index});
+  AllToAll(const Job& job, bool gathers) : job_(job), fabric_(job.forwarding.fabric) {
+    const std::size_t width = gathers ? fabric_.gpus_sharing_nics() : 1;
+    for (const Node& node : job.nodes) {
+      ranks_.insert(ranks_.end(), node.begin(), node.end());
+      for (std::size_t first = 0; first < node.size(); first += width) {
+        senders_.push_back(std::span(node).subspan(first, width));
       }
     }
   }
 
-  bool gathers() const { return gathers_; }
-  std::size_t streams() const {
-    return (gathers_ ? job_.nodes.size() : ranks_.size()) * ranks_.size();
-  }
+  std::size_t streams() const { return senders_.size() * ranks_.size(); }
 
   void fill(std::size_t index, Stream& stream) const {
-    const Rank to = ranks_[index % ranks_.size()];
-    if (gathers_) {
-      fill_from_node(index / ranks_.size(), to, stream);
-    } else {
-      fill_from_rank(ranks_[index / ranks_.size()], to, stream);
+    const auto senders = senders_[index / ranks_.size()];
+    const GpuId receiver = ranks_[index % ranks_.size()];
+    stream.bytes = 1.0 / job_.ranks;
+    GpuId gatherer = receiver;
+    if (fabric_.scale_up_domain(senders.front()) != fabric_.scale_up_domain(receiver)) {
+      gatherer = senders[index_of(receiver) % senders.size()];
+      open_queue_pairs(gatherer, receiver, static_cast<double>(senders.size()), stream);
+    }
+    for (const GpuId sender : senders) {
+      if (sender != gatherer) {
+        stream.copies.push_back({sender, gatherer});
+      }
     }
   }
 
  private:
-  struct Rank {
-    std::uint32_t node;
-    std::uint32_t index;
-  };
-
-  GpuId gpu(Rank rank) const { return job_.nodes[rank.node][rank.index]; }
-
-  void fill_from_rank(Rank from, Rank to, Stream& stream) const {
-    stream.bytes = part_;
-    if (from.node != to.node) {
-      stream.bytes /= open_queue_pairs(gpu(from), gpu(to), stream);
-    } else if (from.index != to.index) {
-      stream.copies.push_back({gpu(from), gpu(to)});
-    }
-  }
-
-  void fill_from_node(std::size_t node, Rank to, Stream& stream) const {
-    const Node& senders = job_.nodes[node];
-    const GpuId gatherer = senders[to.index % senders.size()];
-    stream.bytes = part_;
-    if (node != to.node) {
-      stream.bytes *=
-          static_cast<double>(senders.size()) / open_queue_pairs(gatherer, gpu(to), stream);
-    }
-    for (const GpuId sender : senders) {
-      if (sender != gatherer) {
-        stream.copies.push_back({sender, gatherer, part_ / stream.bytes});
-      }
-    }
-  }
-
-  // Over every NIC that the sender has. Returns how many there are.
-  int open_queue_pairs(GpuId from, GpuId to, Stream& stream) const {
-    const Fabric& fabric = job_.forwarding.fabric;
-    const auto sending = fabric.nics_of(from);
-    const auto receiving = fabric.nics_of(to);
+  // Over every NIC that the sender has.
+  void open_queue_pairs(GpuId from, GpuId to, double load, Stream& stream) const {
+    const auto sending = fabric_.nics_of(from);
+    const auto receiving = fabric_.nics_of(to);
     const int qps = job_.nccl.qps;
     // GPUs that share a NIC still have queue pairs of their own.
-    const std::uint32_t gpus = fabric.servers.gpus;
+    const std::uint32_t gpus = fabric_.servers.gpus;
     const auto first = (index_of(from) % gpus * gpus + index_of(to) % gpus) * qps;
     for (std::size_t i = 0; i < sending.size(); ++i) {
       for (int qp = 0; qp < qps; ++qp) {
-        connect(job_.forwarding, sending[i], receiving[i % receiving.size()], first + qp, stream);
+        connect(job_.forwarding, sending[i], receiving[i % receiving.size()], first + qp, stream,
+                load / static_cast<double>(sending.size() * qps));
       }
     }
-    return static_cast<int>(sending.size()) * qps;
   }
 
   const Job& job_;
-  double part_;
-  bool gathers_;
-  std::vector<Rank> ranks_;
+  const Fabric& fabric_;
+  std::vector<GpuId> ranks_;
+  /// The GPUs that share their connections.
+  std::vector<std::span<const GpuId>> senders_;
 };
 
 }  // namespace
 
 Traffic alltoall_traffic(const Job& job, int /*passes*/) {
-  AllToAll pattern(job);
   const Fabric& fabric = job.forwarding.fabric;
   const Network& network = fabric.networks[job.forwarding.network];
+  const bool gathers =
+      job.nccl.pxn && job.nccl.pxn_for_send_receive && fabric.gpus_sharing_nics() > 1;
   const auto nodes = static_cast<int>(job.nodes.size());
-  const bool copies = nodes == 1 || (pattern.gathers() && job.ranks > nodes);
+  Seconds farthest{};
+  for (const Node& node : job.nodes) {
+    farthest = std::max(farthest, job.distance_delay(job.nodes.front(), node));
+  }
+  AllToAll pattern(job, gathers);
   const std::size_t streams = pattern.streams();
-  const int per_stream =
-      job.nccl.qps * network.planes * divide_up(network.nics_per_server, fabric.servers.gpus);
+  const int per_stream = job.nccl.qps * network.links_per_nic *
+                         divide_up(network.nics_per_server, fabric.servers.gpus);
   return {{streams, static_cast<std::int64_t>(streams) * per_stream,
            [pattern = std::move(pattern)](std::size_t index, Stream& stream) {
              pattern.fill(index, stream);
            }},
-          {.local_hops = copies ? 1 : 0,
+          {.local_hops = nodes == 1 || gathers ? 1 : 0,
            .network_hops = nodes > 1 ? 1 : 0,
            .has_ll128 = false,
-           .nodes = nodes}};
+           .nodes = nodes,
+           .propagation = farthest,
+           .round_trip = 2 * farthest,
+           .window = {kSendReceiveWindow.count * (job.ranks - 1)}}};
 }
 
 }  // namespace railfab

@@ -18,9 +18,14 @@ struct Job {
   int ranks = 0;
   int servers = 0;
   NcclSettings nccl;
+
+  /// One way, where the two lie in different zones or sites.
+  Seconds distance_delay(const Node& from, const Node& to) const;
 };
 
-/// `hosts` is a Slurm host list; without one the job takes every server.
-Job make_job(const Forwarding& forwarding, const std::optional<Text>& hosts, NcclSettings nccl);
+/// `hosts` is a Slurm host list; without one, every server.
+std::vector<DeviceId> find_servers(const Fabric& fabric, const std::optional<Text>& hosts);
+
+Job make_job(const Forwarding& forwarding, const std::vector<DeviceId>& servers, NcclSettings nccl);
 
 }  // namespace railfab

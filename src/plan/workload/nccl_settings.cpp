@@ -20,6 +20,8 @@ NcclSettings read_nccl_settings(const std::vector<EnvironmentVariable>& variable
       settings.pxn = number(0, 1) == 0;
     } else if (name == "NCCL_P2P_PXN_LEVEL") {
       settings.pxn_for_send_receive = number(0, 2) > 0;
+    } else if (name == "NCCL_BUFFSIZE") {
+      settings.buffer = {number(1 << 10, INT32_MAX)};
     } else {
       warnings.push_back({"ignored_variable", variable.value.where,
                           fmt::format("the prediction does not model {}", name)});

@@ -33,13 +33,18 @@ Timing time_with(const ProtocolCosts& costs, const Pipeline& pipeline, Seconds t
     const double most = kMostLlBandwidth[std::min(pipeline.nodes, 3) - 1];
     transfer = std::max(transfer, Seconds{bus_bytes / most});
   }
+  const Seconds waiting = pipeline.round_trip * bus_bytes / costs.efficiency /
+                          static_cast<double>(pipeline.window.count);
+  const auto bound_by = waiting > transfer ? Timing::Cause::distance : Timing::Cause::bandwidth;
+  transfer = std::max(transfer, waiting);
   const auto local_hop =
       pipeline.nodes > 1 ? std::max(costs.local_hop, costs.proxy_overhead) : costs.local_hop;
-  const Seconds hops = local_hop * static_cast<double>(pipeline.local_hops) +
+  const Seconds hops = pipeline.propagation + local_hop * static_cast<double>(pipeline.local_hops) +
                        costs.network_hop * static_cast<double>(pipeline.network_hops);
   // Either the links stay full, or one slice's way round sets the pace.
   const Seconds time = costs.launch + std::max(transfer, hops + transfer / pipeline.slices);
-  return {costs.value, time, time > 2 * transfer || (pipeline.slices > 1 && hops > transfer / 2)};
+  const bool is_slow = time > 2 * transfer || (pipeline.slices > 1 && hops > transfer / 2);
+  return {costs.value, time, costs.efficiency, is_slow ? Timing::Cause::latency : bound_by};
 }
 
 }  // namespace

@@ -20,12 +20,19 @@ struct Pipeline {
   int slices = 1;
   bool has_ll128 = true;
   int nodes = 1;
+  /// What the distance between zones and sites adds to those hops.
+  Seconds propagation{};
+  /// Of the longest connection. A rank sends at most `window` in each round trip.
+  Seconds round_trip{};
+  Bytes window{1};
 };
 
 struct Timing {
   Protocol protocol{};
   Seconds time{};
-  bool limited_by_latency = false;
+  /// Payload as a share of what the protocol sends.
+  double efficiency = 1;
+  enum class Cause { bandwidth, latency, distance } cause{};
 };
 
 /// `transfer` is the time that the engine gives `bus_bytes`, which each rank sends. Without a

@@ -17,6 +17,8 @@ struct Gate {
   NicId nic;
   std::size_t first_gpu;
   std::size_t last_gpu;
+  /// The gate in the same place on the neighbouring GPU, if there is one.
+  std::optional<std::size_t> partner;
 };
 
 std::vector<Gate> gates_of(const Fabric& fabric, const Node& node) {
@@ -27,6 +29,15 @@ std::vector<Gate> gates_of(const Fabric& fabric, const Node& node) {
         gates.push_back({nic, i, i});
       }
       gates.back().last_gpu = i;
+    }
+  }
+  for (std::size_t i = 0; i < gates.size(); ++i) {
+    const auto own = std::ranges::equal_range(gates, gates[i].first_gpu, {}, &Gate::first_gpu);
+    const auto other =
+        std::ranges::equal_range(gates, gates[i].first_gpu ^ 1, {}, &Gate::first_gpu);
+    const std::size_t place = i - (own.begin() - gates.begin());
+    if (place < other.size() && other.front().first_gpu == other.front().last_gpu) {
+      gates[i].partner = other.begin() - gates.begin() + place;
     }
   }
   return gates;
@@ -67,21 +78,25 @@ class Rings {
     if (own.first_gpu != own.last_gpu || gpus == 1) {
       return {own, own};
     }
-    const std::size_t per_gpu = std::max<std::size_t>(gates.size() / gpus, 1);
-    if (gpus % 2 == 0 && gates.size() % gpus == 0) {
+    // Where rails are apart, nccl.env sets NCCL_CROSS_NIC=0, which rules out alternating.
+    const bool may_alternate =
+        !job_.nccl.pxn ||
+        job_.forwarding.fabric.networks[kBackend].cross_rail == CrossRail::allowed;
+    if (own.partner && may_alternate) {
       // In by one GPU's NIC and out by its neighbour's. Odd nodes reverse, to stay on the rail.
-      const Gate& other = gates[((ring / per_gpu) ^ 1) * per_gpu + ring % per_gpu];
+      const Gate& other = gates[*own.partner];
       return node % 2 == 0 ? std::pair{own, other} : std::pair{other, own};
     }
     // Only PXN takes the data back to the NIC that it came in by.
-    return {own, job_.nccl.pxn ? own : gates[(ring + per_gpu) % gates.size()]};
+    return {own,
+            job_.nccl.pxn ? own : gates[(ring + divide_up(gates.size(), gpus)) % gates.size()]};
   }
 
   void visit_gpus(const Node& gpus, std::size_t entry, std::size_t exit, Stream& stream) const {
     std::size_t at = entry;
     const auto hop_to = [&](std::size_t next) {
       if (next != at) {
-        stream.copies.push_back({gpus[at], gpus[next], static_cast<double>(job_.nccl.qps)});
+        stream.copies.push_back({gpus[at], gpus[next], static_cast<double>(job_.nccl.qps), true});
       }
       at = next;
     };
@@ -99,7 +114,7 @@ Schedule ring_within_a_node(const Node& gpus, double bus_bytes) {
   return {.streams = 1, .fill = [&gpus, bus_bytes](std::size_t /*index*/, Stream& stream) {
             stream.bytes = bus_bytes;
             for (std::size_t i = 0; i < gpus.size(); ++i) {
-              stream.copies.push_back({gpus[i], gpus[(i + 1) % gpus.size()]});
+              stream.copies.push_back({gpus[i], gpus[(i + 1) % gpus.size()], 1, true});
             }
           }};
 }
@@ -108,8 +123,9 @@ Schedule rings_between_nodes(const Job& job, double bus_bytes) {
   Rings rings(job);
   const std::size_t channels = rings.channels();
   const double bytes = bus_bytes / static_cast<double>(channels) / job.nccl.qps;
-  const int planes = job.forwarding.fabric.networks[job.forwarding.network].planes;
-  return {channels, std::ssize(job.nodes) * static_cast<int>(channels) * job.nccl.qps * planes,
+  const int links_per_nic = job.forwarding.fabric.networks[job.forwarding.network].links_per_nic;
+  return {channels,
+          std::ssize(job.nodes) * static_cast<int>(channels) * job.nccl.qps * links_per_nic,
           [rings = std::move(rings), bytes](std::size_t channel, Stream& stream) {
             stream.bytes = bytes;
             rings.fill(channel, stream);
@@ -121,12 +137,20 @@ Schedule rings_between_nodes(const Job& job, double bus_bytes) {
 Traffic ring_traffic(const Job& job, int passes) {
   const auto nodes = static_cast<int>(job.nodes.size());
   const double bus_bytes = passes * (job.ranks - 1.0) / job.ranks;
-  return {nodes == 1 ? ring_within_a_node(job.nodes.front(), bus_bytes)
-                     : rings_between_nodes(job, bus_bytes),
-          {.local_hops = std::int64_t{passes} * (job.ranks - nodes),
-           .network_hops = std::int64_t{passes} * (nodes - 1),
-           .slices = kSlicesPerChunk,
-           .nodes = nodes}};
+  Traffic traffic{nodes == 1 ? ring_within_a_node(job.nodes.front(), bus_bytes)
+                             : rings_between_nodes(job, bus_bytes),
+                  {.local_hops = std::int64_t{passes} * (job.ranks - nodes),
+                   .network_hops = std::int64_t{passes} * (nodes - 1),
+                   .slices = kSlicesPerChunk,
+                   .nodes = nodes}};
+  Pipeline& pipeline = traffic.pipeline;
+  pipeline.window = {job.nccl.buffer.count * static_cast<std::int64_t>(traffic.schedule.streams)};
+  for (int node = 0; node < nodes; ++node) {
+    const Seconds delay = job.distance_delay(job.nodes[node], job.nodes[(node + 1) % nodes]);
+    pipeline.propagation += passes * delay;
+    pipeline.round_trip = std::max(pipeline.round_trip, 2 * delay);
+  }
+  return traffic;
 }
 
 }  // namespace railfab

@@ -1,8 +1,8 @@
 // What a workload asks of the hardware, as streams that are produced on demand.
 //
 // A stream is a set of transfers that advance in step: one flow, or a whole pipelined ring in its
-// steady state. For each of the stream's bytes, a transfer moves `load` bytes. A queue pair has a
-// load of 1, so that fairness between streams is fairness between queue pairs.
+// steady state. For each of the stream's bytes, a transfer moves `load` bytes. Streams share
+// fairly by their own rates, so a queue pair with a load of 1 gets one fair share.
 #pragma once
 #include <functional>
 #include <vector>
@@ -25,6 +25,8 @@ struct ScaleUpCopy {
   GpuId from{};
   GpuId to{};
   double load = 1;
+  /// Whether it takes all of a mesh's links, as a set of rings does, and not just the direct one.
+  bool is_spread = false;
 };
 
 struct Stream {
@@ -56,8 +58,17 @@ struct Schedule {
   }
 };
 
-/// Adds one queue pair between two NICs, in equal parts over their planes.
+/// Under the fabric's conditions, the job cannot run.
+struct JobStops : InfeasibleError {
+  JobStops(const std::string& cause, std::string fix)
+      : InfeasibleError({"job_stops", {}, "the job stops: " + cause, std::move(fix)}) {}
+};
+
+/// Adds one queue pair between two NICs, in equal parts over the planes that work. If none does,
+/// it goes over scale-up to other NICs of the two servers, as NCCL would after a restart.
 void connect(const Forwarding& forwarding, NicId from, NicId to, std::uint32_t queue_pair,
-             Stream& stream);
+             Stream& stream, double load = 1);
+
+void require_alive(const Forwarding& forwarding, GpuId gpu);
 
 }  // namespace railfab

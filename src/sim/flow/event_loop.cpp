@@ -23,7 +23,7 @@ std::vector<FlowId> latest_first(const IdVector<FlowId, FlowTask>& tasks) {
 
 }  // namespace
 
-IdVector<FlowId, FlowEnd> run_flows(const SharingProblem& problem,
+IdVector<FlowId, Seconds> run_flows(const SharingProblem& problem,
                                     const IdVector<FlowId, FlowTask>& tasks, Progress& progress) {
   struct Pace {
     double rate = 0;
@@ -32,20 +32,21 @@ IdVector<FlowId, FlowEnd> run_flows(const SharingProblem& problem,
   constexpr double kNoEvent = std::numeric_limits<double>::infinity();
   MaxMinSolver solver(problem);
   IdVector<FlowId, Pace> paces(tasks.size());
-  IdVector<FlowId, FlowEnd> ends(tasks.size());
+  IdVector<FlowId, Seconds> ends(tasks.size());
   IndexedHeap<FlowId> running(tasks.size());
   std::vector<FlowId> waiting = latest_first(tasks);
 
-  while (!waiting.empty() || !running.empty()) {
-    progress.check();
+  for (double ended = 0; !waiting.empty() || !running.empty();) {
+    progress.report("simulating", ended / static_cast<double>(tasks.size()));
     const double now = std::min(waiting.empty() ? kNoEvent : tasks[waiting.back()].start.count(),
                                 running.empty() ? kNoEvent : running.top_key());
     for (; !running.empty() && running.top_key() <= now * kSameTime; running.pop()) {
-      ends[running.top()] = {Seconds{running.top_key()}, solver.bottleneck(running.top())};
+      ends[running.top()] = Seconds{running.top_key()};
+      ++ended;
       solver.stop(running.top());
     }
     for (; !waiting.empty() && tasks[waiting.back()].start.count() <= now; waiting.pop_back()) {
-      ends[waiting.back()].time = Seconds{now};
+      ends[waiting.back()] = Seconds{now};
       if (!problem.demands(waiting.back()).empty()) {
         solver.start(waiting.back());
       }

@@ -10,14 +10,9 @@ struct FlowTask {
   double bytes = 0;
 };
 
-struct FlowEnd {
-  Seconds time{};
-  /// kNoId for a flow with no demands, which ends as it starts.
-  ResourceId bottleneck = kNoId<ResourceId>;
-};
-
-/// Runs every flow to its end, with rates that are max-min fair at every moment.
-IdVector<FlowId, FlowEnd> run_flows(const SharingProblem& problem,
+/// When each flow ends, with rates that are max-min fair at every moment. A flow with no demands
+/// ends as it starts.
+IdVector<FlowId, Seconds> run_flows(const SharingProblem& problem,
                                     const IdVector<FlowId, FlowTask>& tasks, Progress& progress);
 
 }  // namespace railfab

@@ -8,7 +8,7 @@ namespace railfab {
 namespace {
 
 struct Solved {
-  FlowEnd last;
+  LastFinish last;
   std::vector<Seconds> stream_finish;
 };
 
@@ -51,12 +51,13 @@ Solved solve_event_by_event(const Scenario& scenario, const ResourceMap& resourc
   const auto ends = run_flows(problem, tasks, progress);
   Solved solved;
   for (const FlowId flow : ends.ids()) {
-    const Seconds finish = ends[flow].time + latencies[flow];
+    const Seconds finish = ends[flow] + latencies[flow];
     if (scenario.times_each_stream) {
       solved.stream_finish.push_back(finish);
     }
-    if (finish > solved.last.time && ends[flow].bottleneck != kNoId<ResourceId>) {
-      solved.last = {finish, original[ends[flow].bottleneck]};
+    if (finish > solved.last.time && !problem.demands(flow).empty()) {
+      const auto busy = [&](Demand demand) { return bounds.busy(original[demand.resource]); };
+      solved.last = {finish, original[std::ranges::max(problem.demands(flow), {}, busy).resource]};
     }
   }
   return solved;

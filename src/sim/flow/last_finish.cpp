@@ -2,18 +2,18 @@
 
 namespace railfab {
 
-std::optional<FlowEnd> LastFinishBounds::exact() const {
+std::optional<LastFinish> LastFinishBounds::exact() const {
   // Weights have single precision. On a tie the lowest id is named.
   constexpr double kSame = 1 + 1e-6;
-  FlowEnd earliest;
+  LastFinish earliest;
   double latest = 0;
   for (const ResourceId id : totals_.ids()) {
     const Totals& totals = totals_[id];
     if (totals.users == 0) {
       continue;
     }
-    if (const Seconds busy{totals.bytes / capacities_[id]}; busy > earliest.time * kSame) {
-      earliest = {busy, id};
+    if (busy(id) > earliest.time * kSame) {
+      earliest = {busy(id), id};
     }
     latest = std::max(latest, totals.largest * totals.weight / capacities_[id]);
   }

@@ -7,6 +7,11 @@
 
 namespace railfab {
 
+struct LastFinish {
+  Seconds time{};
+  ResourceId bottleneck{};
+};
+
 /// Often finds when the last flow ends in one pass, without storing a flow or solving for rates.
 ///
 /// No flow can be done before the busiest resource has moved its bytes. And max-min sharing never
@@ -31,8 +36,12 @@ class LastFinishBounds {
 
   std::int64_t users(ResourceId resource) const { return totals_[resource].users; }
 
+  Seconds busy(ResourceId resource) const {
+    return Seconds{totals_[resource].bytes / capacities_[resource]};
+  }
+
   /// Empty unless the two times meet.
-  std::optional<FlowEnd> exact() const;
+  std::optional<LastFinish> exact() const;
 
  private:
   struct Totals {

@@ -5,16 +5,21 @@ namespace railfab {
 ResourceMap::ResourceMap(const Forwarding& forwarding)
     : forwarding_(forwarding),
       first_bundle_(2 * index_of(forwarding.fabric.links.next_id())),
-      first_gpu_(first_bundle_ + index_of(forwarding.graph.bundles.next_id())) {}
+      first_gpu_(first_bundle_ + index_of(forwarding.graph.bundles.next_id())),
+      first_pair_(first_gpu_ + 2 * forwarding.fabric.gpu_count()),
+      mesh_size_(forwarding.fabric.servers.scale_up.is_mesh
+                     ? forwarding.fabric.servers.scale_up.gpus.value
+                     : 0) {}
 
 IdVector<ResourceId, double> ResourceMap::capacities() const {
   const Fabric& fabric = forwarding_.fabric;
   const BundleGraph& graph = forwarding_.graph;
   const ScaleUpSpec& scale_up = fabric.servers.scale_up;
-  IdVector<ResourceId, double> all(first_gpu_ + 2 * fabric.gpu_count(),
-                                   scale_up.bandwidth.bytes_per_second() * scale_up.efficiency);
+  const double port = scale_up.bandwidth.bytes_per_second() * scale_up.efficiency;
+  IdVector<ResourceId, double> all(first_pair_ + mesh_size_ * fabric.gpu_count(), port);
+  std::fill(all.begin() + first_pair_, all.end(), port / std::max(scale_up.gpus.value - 1, 1));
   for (const LinkId link : fabric.links.ids()) {
-    all[of(upward(link))] = all[of(downward(link))] = fabric.links[link].speed.bytes_per_second();
+    all[of(upward(link))] = all[of(downward(link))] = forwarding_.rate(link).bytes_per_second();
   }
   for (const BundleId bundle : graph.bundles.ids()) {
     all[of(bundle)] =
@@ -26,7 +31,9 @@ IdVector<ResourceId, double> ResourceMap::capacities() const {
 Bottleneck ResourceMap::describe(ResourceId resource) const {
   const std::uint32_t index = index_of(resource);
   if (index >= first_gpu_) {
-    return {.kind = Bottleneck::Kind::scale_up, .gpu = GpuId{(index - first_gpu_) / 2}};
+    return {.kind = Bottleneck::Kind::scale_up,
+            .gpu = GpuId{index >= first_pair_ ? (index - first_pair_) / mesh_size_
+                                              : (index - first_gpu_) / 2}};
   }
   if (index >= first_bundle_) {
     const BundleGraph& graph = forwarding_.graph;

@@ -5,7 +5,7 @@
 namespace railfab {
 
 /// Numbers everything that has a capacity: each arc, each bundle, and each GPU's scale-up port in
-/// both directions.
+/// both directions, and each link of a scale-up mesh.
 class ResourceMap {
  public:
   explicit ResourceMap(const Forwarding& forwarding);
@@ -15,6 +15,11 @@ class ResourceMap {
   ResourceId sending(GpuId gpu) const { return ResourceId{first_gpu_ + 2 * index_of(gpu)}; }
   ResourceId receiving(GpuId gpu) const { return ResourceId{index_of(sending(gpu)) + 1}; }
 
+  /// The direct link from one GPU of a mesh to another.
+  ResourceId between(GpuId from, GpuId to) const {
+    return ResourceId{first_pair_ + index_of(from) * mesh_size_ + index_of(to) % mesh_size_};
+  }
+
   /// In bytes a second.
   IdVector<ResourceId, double> capacities() const;
   Bottleneck describe(ResourceId resource) const;
@@ -23,6 +28,9 @@ class ResourceMap {
   const Forwarding& forwarding_;
   std::uint32_t first_bundle_;
   std::uint32_t first_gpu_;
+  std::uint32_t first_pair_;
+  /// 0 for a switched scale-up network.
+  std::uint32_t mesh_size_;
 };
 
 }  // namespace railfab

@@ -21,6 +21,9 @@ std::span<const Demand> StreamRouter::route(const Stream& stream) {
   for (const ScaleUpCopy& copy : stream.copies) {
     demands_.push_back({resources_.sending(copy.from), static_cast<float>(copy.load)});
     demands_.push_back({resources_.receiving(copy.to), static_cast<float>(copy.load)});
+    if (fabric_.servers.scale_up.is_mesh && !copy.is_spread) {
+      demands_.push_back({resources_.between(copy.from, copy.to), static_cast<float>(copy.load)});
+    }
   }
   return demands_;
 }
@@ -39,7 +42,7 @@ void StreamRouter::route(const Connection& connection) {
       connection.load * wire_bytes_per_payload_byte(network_.technology, encapsulated));
   demands_.push_back({ResourceMap::of(upward(connection.from)), weight});
   demands_.push_back({ResourceMap::of(downward(connection.to)), weight});
-  path_latency_ = delay_at(from);
+  path_latency_ = delay_at(from) + fabric_.distance_delay(scenario_.forwarding.network, from, to);
   if (from != to) {
     switch (scenario_.balancer.choice) {
       case LoadBalancer::Choice::hashed:

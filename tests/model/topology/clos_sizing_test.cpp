@@ -71,9 +71,9 @@ TEST(ClosSizing, RatiosAndCapacityAreOfBandwidth) {
   };
   EXPECT_EQ(summary("count: 32, nics: 4", "").injection, gbps(51'200));
   EXPECT_EQ(summary("count: 32", "planes: 4").tiers[0].down.fastest, gbps(100));
-  EXPECT_EQ(summary("count: 48", "oversubscription: 3:1").tiers[0].oversubscription(), 3);
-  EXPECT_EQ(summary("count: 64, nic_speed: 200G", "").tiers[0].oversubscription(), 1);
-  EXPECT_EQ(summary("count: 16", "").tiers[0].oversubscription(), 0.5);
+  EXPECT_EQ(summary("count: 48", "oversubscription: 3:1").tiers[0].oversubscription, 3);
+  EXPECT_EQ(summary("count: 64, nic_speed: 200G", "").tiers[0].oversubscription, 1);
+  EXPECT_EQ(summary("count: 16", "").tiers[0].oversubscription, 0.5);
 }
 
 TEST(ClosSizing, ServersFillLeavesInRankOrder) {

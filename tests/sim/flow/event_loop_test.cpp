@@ -51,7 +51,7 @@ TEST(EventLoop, EndsFlowsWhenASolverFromNothingDoes) {
     const auto ends = run_flows(problem, tasks, progress);
     const auto expected = finish_slowly(problem, tasks);
     for (const FlowId flow : tasks.ids()) {
-      EXPECT_NEAR(ends[flow].time.count(), expected[flow], 1e-7 * expected[flow]);
+      EXPECT_NEAR(ends[flow].count(), expected[flow], 1e-7 * expected[flow]);
     }
   }
 }
@@ -75,8 +75,7 @@ TEST(LastFinishBounds, AnswersOnlyWhatTheEventLoopWould) {
     ASSERT_TRUE(known || !alike);
     declined += known ? 0 : 1;
     if (known) {
-      const double last =
-          std::ranges::max(run_flows(problem, tasks, progress), {}, &FlowEnd::time).time.count();
+      const double last = std::ranges::max(run_flows(problem, tasks, progress)).count();
       EXPECT_NEAR(known->time.count(), last, 2e-6 * last);
     }
   }
