@@ -1,4 +1,6 @@
 # Every figure has its source. † marks a secondary source, (unverified) a figure from memory.
+# Watts are the most that a server draws, NICs included. What an entry leaves out, the price
+# always, comes from estimates.yaml.
 
 # What a spec gets for any key that it and its model leave out.
 generic:
@@ -18,14 +20,19 @@ dgx-a100:
   nics: 8
   nic_speed: 200G
   scale_up: {bandwidth: 300 GB/s}
-  source: NVIDIA DGX A100 user guide.
+  units: 6
+  watts: 6500
+  source: NVIDIA DGX A100 user guide; watts†.
 
 dgx-h100: &dgx-h100
   gpus: 8
   nics: 8
   nic_speed: 400G
   scale_up: {bandwidth: 450 GB/s}
-  source: NVIDIA DGX H100/H200 user guide.
+  nics_per_cage: 2
+  units: 8
+  watts: 10200
+  source: NVIDIA DGX H100/H200 user guide; watts†.
 
 dgx-h200: *dgx-h100
 
@@ -34,7 +41,10 @@ dgx-b200:
   nics: 8
   nic_speed: 400G
   scale_up: {bandwidth: 900 GB/s}
-  source: NVIDIA DGX B200 user guide.
+  nics_per_cage: 2
+  units: 10
+  watts: 14300
+  source: NVIDIA DGX B200 user guide; watts†.
 
 # A server is one compute tray; 18 make a rack and a domain.
 gb200-nvl72:
@@ -42,4 +52,20 @@ gb200-nvl72:
   nics: 4
   nic_speed: 400G
   scale_up: {gpus: 72, bandwidth: 900 GB/s}
-  source: NVIDIA DGX SuperPOD reference architecture, GB200.
+  per_rack: 18
+  units: 2
+  watts: 6666.66
+  liquid_cooled: 85%
+  source: >-
+    NVIDIA DGX SuperPOD reference architecture, GB200. Watts are an 18th of the rack's 120 kW†. The
+    height, with a tray's share of the NVLink switches and power shelves, and the liquid's share are
+    estimates.
+
+mi300x:
+  gpus: 8
+  nics: 8
+  nic_speed: 400G
+  scale_up: {bandwidth: 448 GB/s, efficiency: 0.6984, topology: mesh}
+  source: >-
+    stas00/ml-engineering, network/README.md: 64 GB/s to each of 7 peers, and an all-reduce measured
+    312.9 of the 448. Height and power are the builder's, so they are estimated.

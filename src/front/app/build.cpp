@@ -10,22 +10,23 @@ namespace railfab {
 std::string run_build(const Request& request, Warnings& warnings, Progress& progress) {
   const RunOptions options = run_options(request);
   const Cluster cluster(load_spec(request), warnings);
+  const Plant plant = plan_plant(cluster.spec, cluster.fabric, warnings);
   const Overview overview = make_overview(cluster, options, warnings, progress);
 
-  std::vector<File> files = design_files(cluster);
+  std::vector<File> files = design_files(cluster, plant);
   if (!overview.curves.empty()) {
     files.push_back({"prediction.json", format_prediction(overview.curves.front(), Format::json)});
   }
   if (!overview.comparison.empty()) {
     files.push_back({"comparison.json", format_comparison(overview.comparison, Format::json)});
   }
-  files.push_back({"report.html", report_html(cluster.fabric, overview)});
+  files.push_back({"report.html", report_html(cluster, plant, overview)});
   for (File& config :
        render_configs(cluster.fabric, cluster.addresses, cluster.spec.nccl, warnings, progress)) {
     files.push_back({"configs/" + config.path, std::move(config.content)});
   }
   write_outputs(request, files, warnings, progress);
-  return format_build(cluster.fabric, overview, request.find("--output")->value, files,
+  return format_build(cluster, plant, overview, request.find("--output")->value, files,
                       request.format);
 }
 

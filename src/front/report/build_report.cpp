@@ -30,13 +30,13 @@ Json drawing_json(const Drawing& drawing) {
   return json;
 }
 
-Json overview_json(const Fabric& fabric, const Overview& overview) {
+Json overview_json(const Cluster& cluster, const Plant& plant, const Overview& overview) {
   Json curves = Json::array();
   for (const Prediction& curve : overview.curves) {
     curves.push_back(prediction_json(curve));
   }
   return {
-      {"design", design_json(fabric)},
+      {"design", design_json(cluster, plant)},
       {"curves", curves},
       {"comparison", overview.comparison.empty() ? Json() : comparison_json(overview.comparison)},
       {"notes", overview.notes}};
@@ -72,14 +72,14 @@ std::string list_outputs(const std::string& folder, const std::vector<File>& fil
 
 }  // namespace
 
-std::string format_build(const Fabric& fabric, const Overview& overview, const std::string& folder,
-                         const std::vector<File>& files, Format format) {
+std::string format_build(const Cluster& cluster, const Plant& plant, const Overview& overview,
+                         const std::string& folder, const std::vector<File>& files, Format format) {
   if (format == Format::json) {
-    Json json = overview_json(fabric, overview);
+    Json json = overview_json(cluster, plant, overview);
     json["output"] = folder;
     return document(json);
   }
-  std::string text = format_design(fabric, format);
+  std::string text = format_design(cluster, plant, format);
   text += overview.curves.empty() ? "" : headline_table(overview.curves);
   text += overview.comparison.empty() ? "" : '\n' + format_comparison(overview.comparison, format);
   for (const auto& note : overview.notes) {
@@ -88,10 +88,10 @@ std::string format_build(const Fabric& fabric, const Overview& overview, const s
   return text + list_outputs(folder, files);
 }
 
-std::string report_html(const Fabric& fabric, const Overview& overview) {
-  Json json = overview_json(fabric, overview);
+std::string report_html(const Cluster& cluster, const Plant& plant, const Overview& overview) {
+  Json json = overview_json(cluster, plant, overview);
   json["version"] = RAILFAB_VERSION;
-  json["drawing"] = drawing_json(draw_backend(fabric));
+  json["drawing"] = drawing_json(draw_backend(cluster.fabric));
   // Without a '<', users' text cannot end the script element that holds it.
   const std::string data =
       replace_all(json.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");

@@ -3,14 +3,15 @@
 
 #include "analysis/study/overview.h"
 #include "front/report/format.h"
+#include "model/physical/plant.h"
 
 namespace railfab {
 
 /// What `railfab build` prints once `files` are in `folder`.
-std::string format_build(const Fabric& fabric, const Overview& overview, const std::string& folder,
-                         const std::vector<File>& files, Format format);
+std::string format_build(const Cluster& cluster, const Plant& plant, const Overview& overview,
+                         const std::string& folder, const std::vector<File>& files, Format format);
 
 /// The self-contained page of web/, with the results inside.
-std::string report_html(const Fabric& fabric, const Overview& overview);
+std::string report_html(const Cluster& cluster, const Plant& plant, const Overview& overview);
 
 }  // namespace railfab

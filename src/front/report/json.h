@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/study/comparison.h"
+#include "model/physical/plant.h"
 
 namespace railfab {
 
@@ -13,7 +14,7 @@ Json json_number(double value);
 Json json_label(int label);
 std::string document(const Json& json);
 
-Json design_json(const Fabric& fabric);
+Json design_json(const Cluster& cluster, const Plant& plant);
 Json prediction_json(const Prediction& prediction);
 Json comparison_json(const Comparison& comparison);
 

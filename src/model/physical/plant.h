@@ -5,11 +5,13 @@
 // assembly with all of its legs. Racks are laid out for `servers.max_count`, so growth moves
 // nothing.
 #pragma once
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "model/fabric/fabric.h"
+#include "model/physical/groups.h"
 
 namespace railfab {
 
@@ -28,10 +30,16 @@ struct Rack {
   int row = 0;
   /// Its place along the row.
   int column = 0;
+  /// These two are from the hall's door.
+  Metres x;
+  Metres y;
+  /// In units.
+  int height = 0;
   /// It runs while any one of them does.
   IdRange<FeedId> feeds;
   /// Of what is installed today; 0 in a rack that is kept for growth.
   int units = 0;
+  /// The most that it draws, with a module in every cage.
   Watts power;
 };
 
@@ -51,12 +59,16 @@ struct Cage {
 
 struct Cable {
   PartId part{};
-  /// An index into the spec's media.
+  /// An index into `Spec::supplies.media`.
   int medium = 0;
   /// As ordered: a stock length.
   Metres length;
   /// Whether its fibres are regrouped on the way.
   bool is_shuffled = false;
+  /// The cage at its end that does not split.
+  CageId trunk{};
+  /// For a fibre in a twin-port module, which of the two connectors.
+  std::optional<std::uint8_t> connector;
 };
 
 enum class PartKind { server, nic, network_switch, transceiver, cable, fibre, shuffle_box, rack };
@@ -93,17 +105,17 @@ struct PlantTotals {
   Dollars network_cost_of_ownership() const { return network_cost + electricity + support; }
 };
 
-/// Lists of `Item`, one for each `Id`, in two flat arrays.
-template <class Id, class Item>
-struct Groups {
-  std::vector<std::uint32_t> starts{0};
-  std::vector<Item> items;
-
-  std::span<const Item> operator[](Id id) const {
-    return {items.data() + starts[index_of(id)], items.data() + starts[index_of(id) + 1]};
-  }
-  /// Ends the list that `items` has been growing by.
-  void close() { starts.push_back(static_cast<std::uint32_t>(items.size())); }
+/// The links below a tier that joins zones or sites.
+struct LongHaul {
+  NetworkId network{};
+  int tier = 0;
+  /// Of the longest.
+  Metres length;
+  /// What one lossless port must hold while its pause crosses that link.
+  Bytes port_headroom;
+  /// Of the switch whose buffer falls shortest: what its long ports need, and what it has.
+  Bytes switch_headroom;
+  Bytes buffer;
 };
 
 struct Plant {
@@ -124,6 +136,7 @@ struct Plant {
 
   IdVector<PartId, Part> parts;
   PlantTotals totals;
+  std::vector<LongHaul> long_hauls;
 
   /// 0 for an internal link.
   Metres length(LinkId link) const {

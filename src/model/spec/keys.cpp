@@ -70,12 +70,30 @@ Duration Field::duration() const {
 }
 
 Metres Field::length() const {
-  constexpr auto kMetres = std::to_array<Named<double>>({{"m", 1}, {"km", 1e3}, {"ft", 0.3048}});
+  constexpr auto kMetres = std::to_array<Named<double>>({{"mm", 1e-3}, {"cm", 0.01}, {"m", 1}, {"km", 1e3}, {"ft", 0.3048}});
   const double metres = parse_with_unit(text(), path, kMetres, "500m or 40km");
   if (metres > 1e7) {
     refuse("is over 10,000 km", "check its unit");
   }
   return {metres};
+}
+
+Watts Field::power(Watts bare) const {
+  const auto units = std::to_array<Named<double>>({{"", bare.count}, {"w", 1}, {"kw", 1e3}});
+  const Watts amount{parse_with_unit(text(), path, units, "940W or 35kW")};
+  if (amount > Watts{1e7}) {
+    refuse("is over 10 MW", "check its unit");
+  }
+  return amount;
+}
+
+double Field::share() const {
+  constexpr auto kShares = std::to_array<Named<double>>({{"", 1}, {"%", 0.01}});
+  const double amount = parse_with_unit(text(), path, kShares, "2% or 0.02");
+  if (amount > 1) {
+    refuse("is over 100%", "write it like 2% or 0.02");
+  }
+  return amount;
 }
 
 std::vector<Field> Field::items() const {

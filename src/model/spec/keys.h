@@ -7,6 +7,7 @@
 
 #include "core/quantity.h"
 #include "core/spelling.h"
+#include "model/spec/hardware.h"
 #include "model/spec/yaml_tree.h"
 
 namespace railfab {
@@ -22,6 +23,10 @@ struct Field {
   Located<BitRate> rate() const;
   Duration duration() const;
   Metres length() const;
+  /// `bare` is what a number without a unit counts.
+  Watts power(Watts bare) const;
+  /// `0.02` or `2%`.
+  double share() const;
   template <class Table>
   auto choice(const Table& table) const {
     return Located<decltype(table[0].value)>{choose(text(), path, table).value, node.where};

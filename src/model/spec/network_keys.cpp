@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/spec/preset_keys.h"
 #include "model/spec/switch_keys.h"
 #include "model/spec/topology_keys.h"
 
@@ -65,7 +66,7 @@ void require_keys_agree(const NetworkSpec& network) {
 
 }  // namespace
 
-Keys network_keys(NetworkSpec& network, const Catalog& catalog, const Loader& load) {
+Keys network_keys(NetworkSpec& network, const Catalog& catalog, const Supplies& supplies, const Loader& load) {
   const auto read_technology = [&](const Field& field) {
     network.technology = field.choice(kTechnologies);
     if (network.technology.value == Technology::infiniband) {
@@ -104,7 +105,7 @@ Keys network_keys(NetworkSpec& network, const Catalog& catalog, const Loader& lo
              {"manager_ports", "4", "leaf ports that the fabric manager takes", read_manager_ports,
               Key::Starter::omitted},
          } +
-         clos_keys(network.clos) +
+         preset_keys(network, catalog, supplies) + clos_keys(network.clos) +
          Keys{dragonfly_key(network.dragonfly), torus_key(network.torus)} +
          custom_keys(network.custom, load);
 }
@@ -124,14 +125,16 @@ void complete_network(NetworkSpec& network, const Catalog& catalog, const Field&
   warn_of_unused_keys(network, section);
 }
 
-Key backend_section(NetworkSpec& backend, const Catalog& catalog, const Loader& load) {
-  const auto read = [&](const Field& section) {
+Key backend_section(NetworkSpec& backend, const Catalog& catalog, const Supplies& supplies, const Loader& load) {
+  const auto read = [&](const Field& written) {
+    const YamlNode merged = with_preset(written, catalog, backend);
+    const Field section{merged, written.path};
     backend.name = "backend";
     backend.where = section.node.key.where;
-    read_keys(section, network_keys(backend, catalog, load));
+    read_keys(section, network_keys(backend, catalog, supplies, load));
     complete_network(backend, catalog, section);
   };
-  return {"backend", "", "", read, Key::Starter::set, network_keys(backend, catalog, load)};
+  return {"backend", "", "", read, Key::Starter::set, network_keys(backend, catalog, supplies, load)};
 }
 
 }  // namespace railfab

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/host_list.h"
+#include "model/spec/catalog_keys.h"
 
 namespace railfab {
 namespace {
@@ -34,8 +35,18 @@ Keys scale_up_keys(ScaleUpSpec& scale_up) {
   };
 }
 
+Keys server_chassis_keys(ServerSpec& servers) {
+  constexpr auto kLeftOut = Key::Starter::omitted;
+  return figure_keys(servers.figures) +
+         Keys{{"liquid_cooled", "85%", "of its heat",
+               [&servers](const Field& field) { servers.liquid_cooled = field.share(); }, kLeftOut},
+              {"nics_per_cage", "2", "backend NICs behind one module",
+               [&servers](const Field& field) { servers.nics_per_cage = field.integer(1, 2).value; }, kLeftOut},
+              {"per_rack", "4", "default: as many as fit", into(servers.per_rack, 1, 100), kLeftOut}};
+}
+
 Keys server_hardware_keys(Spec& spec) {
-  return {
+  return server_chassis_keys(spec.servers) + Keys{
       {"gpus", "8", "GPUs in each server", into(spec.servers.gpus, 1, kMostGpusInAServer),
        Key::Starter::set},
       {"nics", "8", "backend NICs in each server; default: one for each GPU",
@@ -44,7 +55,10 @@ Keys server_hardware_keys(Spec& spec) {
          spec.backend.nics_given = true;
        },
        Key::Starter::set},
-      {"nic_speed", "400G", "of each NIC", into(spec.backend.nic_speed), Key::Starter::set},
+      {"nic_speed", "400G", "of each NIC", [&spec](const Field& field) {
+         spec.backend.nic_speed = field.rate();
+         spec.backend.nic_speed_given = true;
+       }, Key::Starter::set},
       {"nic_ports", "1", "2 splits each NIC over two leaves", into(spec.backend.nic_ports, 1, 2)},
       {"pcie_latency", "500ns", "from a GPU to its NIC", into(spec.servers.pcie_latency),
        Key::Starter::omitted},
@@ -59,8 +73,7 @@ Keys server_hardware_keys(Spec& spec) {
 Keys server_keys(Spec& spec, const Catalog& catalog) {
   ServerSpec& servers = spec.servers;
   const auto read_model = [&](const Field& field) {
-    servers.model = field.text().value;
-    catalog.apply("servers", field.text(), server_hardware_keys(spec));
+    servers.model = catalog.apply("servers", field.text(), server_hardware_keys(spec));
   };
   const auto read_names = [&](const Field& field) {
     servers.names = expand_host_list(field.host_list(), kMostGpus);
@@ -132,6 +145,7 @@ void complete_servers(Spec& spec, const Field& section) {
 Key servers_section(Spec& spec, const Catalog& catalog) {
   const auto read = [&](const Field& section) {
     catalog.apply("servers", {"generic", section.node.key.where}, server_hardware_keys(spec));
+    spec.backend.nic_speed_given = false;
     read_keys(section, server_keys(spec, catalog));
     complete_servers(spec, section);
   };

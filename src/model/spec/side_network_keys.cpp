@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "model/spec/network_keys.h"
+#include "model/spec/preset_keys.h"
 
 namespace railfab {
 namespace {
@@ -74,9 +75,12 @@ void read_guest(std::string_view name, Spec& spec, const Field& section) {
 }
 
 void read_own_network(std::string_view name, Spec& spec, const Catalog& catalog, const Loader& load,
-                      const Field& section) {
+                      const Field& written) {
   NetworkSpec network{
-      .name = std::string(name), .where = section.node.key.where, .topology = {Topology::fat_tree}};
+      .name = std::string(name), .where = written.node.key.where, .topology = {Topology::fat_tree}};
+  const YamlNode merged = with_preset(written, catalog, network);
+  const Field section{merged, written.path};
+  network.nic_speed_given = merged.find("nic_speed") != nullptr;
   Need need;
   const Keys own{
       {"nics", "2", "in each server", into(network.nics, 1, kMostSideNics)},
@@ -84,7 +88,7 @@ void read_own_network(std::string_view name, Spec& spec, const Catalog& catalog,
       {"nic_ports", "1", "2 splits each NIC over two leaves", into(network.nic_ports, 1, 2)},
       {"shared_with", "backend", "in place of switches of its own"},
   };
-  read_keys(section, own + need_keys(need) + network_keys(network, catalog, load));
+  read_keys(section, own + need_keys(need) + network_keys(network, catalog, spec.supplies, load));
   network.nics_given = network.nics.value > 0;
   if (network.nic_speed.value == BitRate{}) {
     network.nic_speed =

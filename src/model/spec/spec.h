@@ -69,6 +69,13 @@ struct ServerSpec {
   Duration pcie_latency{};
   /// Through a NIC, one way.
   Duration nic_latency{};
+  Figures figures;
+  /// The share of its heat that liquid carries away.
+  double liquid_cooled = 0;
+  /// 2 where one twin-port module serves two backend NICs.
+  int nics_per_cage = 1;
+  /// Where the servers come as whole racks.
+  Located<int> per_rack;
 };
 
 /// One way to run a port: as `legs` links of `speed`.
@@ -86,6 +93,11 @@ struct SwitchSpec {
   std::vector<Breakout> breakouts;
   Located<int> reserved_ports;
   Duration latency{};
+  Figures figures;
+  int ports_per_cage = 1;
+  BitRate lane_speed = gbps(100);
+  /// Whether its large modules have their own heat sinks, as on air-cooled switches.
+  bool takes_finned_modules = true;
 };
 
 /// A tier on top of fabrics that would otherwise be apart.
@@ -152,6 +164,15 @@ struct NetworkSpec {
   Located<BitRate> nic_speed;
   /// Whether the user or a model gave `nics`.
   bool nics_given = false;
+  bool nic_speed_given = false;
+  NicSpec nic;
+  /// Empty without one.
+  std::string preset;
+  MediaChoice media;
+  /// Whether `media` is only the preset's, so that `site.media` overrides it.
+  bool has_preset_media = false;
+  /// Recorded and shown; no simulation uses it.
+  bool has_in_network_reduction = false;
   /// 2 puts each NIC on two leaves.
   Located<int> nic_ports;
   Located<int> planes;
@@ -248,6 +269,13 @@ struct Spec {
   std::vector<NetworkSpec> side_networks;
   NcclSpec nccl;
   ReliabilitySpec reliability;
+  SiteSpec site;
+  Supplies supplies;
+
+  /// In the order of a Fabric's networks.
+  const NetworkSpec& network_at(std::size_t index) const {
+    return index == 0 ? backend : side_networks[index - 1];
+  }
 };
 
 }  // namespace railfab

@@ -5,6 +5,7 @@
 #include "model/spec/reliability_keys.h"
 #include "model/spec/server_keys.h"
 #include "model/spec/side_network_keys.h"
+#include "model/spec/site_keys.h"
 
 namespace railfab {
 
@@ -15,16 +16,18 @@ Keys spec_keys(Spec& spec, const Catalog& catalog, const Loader& load) {
       field.refuse("is longer than 200 bytes", "shorten it");
     }
   };
-  // The reader checks the version before any other key.
+  // The reader takes the version and the catalogue before any other key.
   const auto skip = [](const Field& /*field*/) {};
   return {
       {"version", "1", "of this file's format", skip, Key::Starter::set},
       {"name", "pod-a", "the title of reports", read_name, Key::Starter::set},
       servers_section(spec, catalog),
-      backend_section(spec.backend, catalog, load),
+      backend_section(spec.backend, catalog, spec.supplies, load),
       side_network_section("storage", spec, catalog, load),
       side_network_section("frontend", spec, catalog, load),
       side_network_section("management", spec, catalog, load),
+      site_section(spec.site, spec.supplies),
+      {"catalog", "{prices: prices.csv}", "", skip, Key::Starter::omitted},
       nccl_section(spec.nccl),
       reliability_section(spec.reliability),
   };

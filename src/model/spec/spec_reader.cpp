@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/spec/catalog_keys.h"
 #include "model/spec/spec_keys.h"
 
 namespace railfab {
@@ -82,7 +83,7 @@ Spec read_spec(const File& file, const std::vector<Text>& overrides, const Loade
   require_known_version(root);
 
   Spec spec{.name = "cluster"};
-  const Catalog catalog;
+  Catalog catalog;
   const Loader loader = load ? load : refuse_to_load;
   const Keys keys = spec_keys(spec, catalog, loader);
   // A misspelt section is an unknown key before it is a missing one.
@@ -93,6 +94,10 @@ Spec read_spec(const File& file, const std::vector<Text>& overrides, const Loade
                         "add that section; 'railfab init' writes an example"});
     }
   }
+  if (const auto* node = root.find("catalog")) {
+    read_catalog_section({*node, "catalog"}, catalog, spec.supplies, loader);
+  }
+  read_supplies(catalog, root.where, spec.supplies);
   read_keys({root, ""}, keys);
   return spec;
 }

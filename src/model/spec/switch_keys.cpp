@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "model/spec/catalog_keys.h"
+
 namespace railfab {
 namespace {
 
@@ -17,6 +19,19 @@ Breakout parse_breakout(const Text& text, const std::string& what) {
   }
   return {static_cast<int>(parse_integer({parts[0], text.where}, what, {1, kMostLegs})),
           parse_bit_rate({parts[1], text.where}, what)};
+}
+
+Keys switch_chassis_keys(SwitchSpec& model) {
+  return figure_keys(model.figures) +
+         Keys{{"buffer", "165MB", "for packets, shared by all ports",
+               [&model](const Field& field) { model.figures.buffer = parse_size(field.text(), field.path); }},
+              {"ports_per_cage", "2", "ports behind one module",
+               [&model](const Field& field) { model.ports_per_cage = field.integer(1, 2).value; }},
+              {"lane_speed", "100G", "of one electrical lane",
+               [&model](const Field& field) { model.lane_speed = field.rate().value; }},
+              {"modules", "finned", "or flat", [&model](const Field& field) {
+                 model.takes_finned_modules = choose_index(field.text(), field.path, {"finned", "flat"}) == 0;
+               }}};
 }
 
 Keys switch_hardware_keys(SwitchSpec& model, Technology technology) {
@@ -36,7 +51,7 @@ Keys switch_hardware_keys(SwitchSpec& model, Technology technology) {
       model.breakouts.push_back(parse_breakout(word, field.path));
     }
   };
-  return {
+  return switch_chassis_keys(model) + Keys{
       {"technology", "ethernet", "what it speaks", read_technology},
       {"ports", "64", "ports at full speed", into(model.ports, 2, kMostPorts)},
       {"speed", "400G", "of each port", into(model.speed)},
@@ -78,7 +93,7 @@ SwitchSpec read_switch(const Field& field, Technology technology, const Catalog&
   const Keys hardware = switch_hardware_keys(model, technology);
   const auto read_model = [&](const Field& name) {
     model.model = name.text().value;
-    catalog.apply("switches", name.text(), hardware);
+    model.model = catalog.apply("switches", name.text(), hardware);
   };
   if (field.node.kind == YamlNode::Kind::scalar) {
     read_model(field);

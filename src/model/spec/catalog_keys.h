@@ -1,0 +1,20 @@
+#pragma once
+#include "model/spec/catalog.h"
+#include "model/spec/hardware.h"
+
+namespace railfab {
+
+/// `units`, `watts` and `price`.
+Keys figure_keys(Figures& figures);
+
+/// The user's own hardware and prices. It is read before anything that names hardware.
+void read_catalog_section(const Field& section, Catalog& catalog, Supplies& supplies,
+                          const Loader& load);
+
+/// Fills in the media and the estimates, once the catalogue is complete.
+void read_supplies(const Catalog& catalog, const Position& where, Supplies& supplies);
+
+/// A list of media, families of media, or `standard` for all that are not optional.
+MediaChoice read_media_choice(const Field& field, const Supplies& supplies);
+
+}  // namespace railfab

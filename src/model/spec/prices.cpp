@@ -1,0 +1,96 @@
+#include "model/spec/prices.h"
+
+#include <fmt/core.h>
+
+#include "core/csv_reader.h"
+#include "core/quantity.h"
+
+namespace railfab {
+namespace {
+
+constexpr double kHighestPrice = 1e9;
+
+bool remove_word(std::string& text, std::string_view word) {
+  const auto size = text.size();
+  text = std::string(trim(replace_all(text, word, "")));
+  return text.size() != size;
+}
+
+// A last comma before one or two digits cannot mark thousands, so any points before it do.
+std::string with_decimal_point(const std::string& number) {
+  const auto comma = number.rfind(',');
+  if (comma == std::string::npos || number.size() - comma > 3) {
+    return number;
+  }
+  return replace_all(number.substr(0, comma), ".", ",") + '.' + number.substr(comma + 1);
+}
+
+bool point_may_mark_thousands(std::string_view number) {
+  const auto point = number.find('.');
+  return point >= 1 && point <= 3 && number.size() == point + 4 && number[0] != '0' &&
+         number.find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
+}  // namespace
+
+Price parse_price(const Text& text, std::string_view what) {
+  const auto refuse = [&](std::string_view problem, std::string fix) {
+    throw InputError({.where = text.where,
+                      .cause = fmt::format("{} is {}, {}", what, in_quotes(text.value), problem),
+                      .fix = std::move(fix)});
+  };
+  std::string number = replace_all(to_lower(text.value), "\u202f", " ");
+  const bool is_placeholder = remove_word(number, "(placeholder)");
+  for (const auto* mark : {"us$", "usd", "$", "'", "’"}) {
+    remove_word(number, mark);
+  }
+  for (const auto* currency : {"€", "£", "¥", "eur", "gbp"}) {
+    if (remove_word(number, currency)) {
+      refuse("which is not in dollars", "convert it, or give every price without a currency");
+    }
+  }
+  const bool in_thousands = number.ends_with('k');
+  number.resize(number.size() - (in_thousands ? 1 : 0));
+  if (!in_thousands && point_may_mark_thousands(number)) {
+    refuse("whose point may mark decimals or thousands", "write it like 1250 or 1.25");
+  }
+  const double dollars =
+      parse_number({with_decimal_point(number), text.where}, what, {0, kHighestPrice});
+  return {{dollars * (in_thousands ? 1e3 : 1)},
+          is_placeholder ? PriceBasis::placeholder : PriceBasis::user};
+}
+
+void list_price(Supplies& supplies, const Text& part, Price price) {
+  const auto [listed, is_new] =
+      supplies.prices.try_emplace(canonical(part.value), ListedPrice{part, price});
+  if (!is_new && listed->second.price.amount != price.amount) {
+    throw InputError({.where = part.where,
+                      .cause = fmt::format("{} has another price at {}", in_quotes(part.value),
+                                           to_text(listed->second.part.where)),
+                      .fix = "keep one of the two"});
+  }
+}
+
+void read_price_list(const File& file, Supplies& supplies) {
+  std::vector<CsvColumn> columns{
+      {{"part", "part_name", "name", "item", "model"}},
+      {{"unit_cost_usd", "price", "price_usd", "price_$", "unit_price", "unit_price_usd",
+        "unit_cost", "cost"}},
+      {{"price_basis"}, false}};
+  // The other columns of bom.csv, so that an edited one needs no warning.
+  for (const auto* name : {"kind", "description", "quantity", "spares", "unit_watts", "total_watts",
+                           "total_cost_usd"}) {
+    columns.push_back({{name}, false});
+  }
+  read_csv(file, columns, supplies.warnings, [&supplies](const std::vector<Text>& row) {
+    Price price = parse_price(row[1], "the price");
+    if (canonical(row[2].value) == "placeholder") {
+      price.basis = PriceBasis::placeholder;
+    }
+    // bom.csv puts an apostrophe before a name that a spreadsheet would take for a number.
+    list_price(supplies, {row[0].value.substr(row[0].value.starts_with('\'') ? 1 : 0), row[0].where},
+               price);
+  });
+}
+
+}  // namespace railfab

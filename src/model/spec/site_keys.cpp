@@ -1,0 +1,111 @@
+#include "model/spec/site_keys.h"
+
+#include <array>
+
+#include "model/spec/catalog_keys.h"
+#include "model/spec/prices.h"
+
+namespace railfab {
+namespace {
+
+constexpr auto kNotInStarter = Key::Starter::omitted;
+
+constexpr auto kSwitchPlacements = std::to_array<Named<SwitchPlacement>>({
+    {"top-of-rack", SwitchPlacement::top_of_rack},
+    {"middle-of-row", SwitchPlacement::middle_of_row},
+    {"end-of-row", SwitchPlacement::end_of_row},
+});
+
+std::function<void(const Field&)> into_kilowatts(std::optional<Located<Watts>>& limit) {
+  return [&limit](const Field& field) {
+    limit = {field.power({1e3}), field.node.where};
+    if (limit->value == Watts{}) {
+      field.refuse("is 0", "raise it, or remove it for no limit");
+    }
+  };
+}
+
+std::function<void(const Field&)> into_count(int& target, int least, int most) {
+  return [&target, least, most](const Field& field) { target = field.integer(least, most).value; };
+}
+
+std::function<void(const Field&)> into_floor_length(Metres& target) {
+  return [&target](const Field& field) {
+    target = field.length();
+    if (target > Metres{20}) {
+      field.refuse("is over 20 m", "check its unit");
+    }
+  };
+}
+
+std::function<void(const Field&)> into_share(double& target) {
+  return [&target](const Field& field) { target = field.share(); };
+}
+
+Keys floor_keys(SiteSpec& site) {
+  const auto read_units = [&site](const Field& field) {
+    constexpr auto kUnits = std::to_array<Named<double>>({{"", 1}, {"u", 1}, {"ru", 1}});
+    const double units = parse_with_unit(field.text(), field.path, kUnits, "48 or 48U");
+    if (units < 1 || units > 100 || units != static_cast<int>(units)) {
+      field.refuse("is not a rack's height", "write a whole number from 1 to 100");
+    }
+    site.rack_units = {static_cast<int>(units), field.node.where};
+  };
+  return {
+      {"rack_kw", "35", "the power that a rack may draw; default: no limit",
+       into_kilowatts(site.rack_power)},
+      {"rack_units", "48", "its height", read_units},
+      {"switch_placement", "middle-of-row", "or top-of-rack, end-of-row",
+       [&site](const Field& field) {
+         site.switch_placement = field.choice(kSwitchPlacements).value;
+       }},
+      {"cooling_kw", "30", "", into_kilowatts(site.rack_cooling), kNotInStarter},
+      {"racks_per_row", "16", "", into_count(site.racks_per_row, 1, 1000), kNotInStarter},
+      {"power_feeds", "2", "", into_count(site.power_feeds, 1, 8), kNotInStarter},
+      {"rack_pitch", "0.6m", "", into_floor_length(site.rack_pitch), kNotInStarter},
+      {"row_pitch", "2.4m", "", into_floor_length(site.row_pitch), kNotInStarter},
+  };
+}
+
+Keys cabling_keys(SiteSpec& site, const Supplies& supplies) {
+  const auto read_lengths = [&site](const Field& field) {
+    site.stock_lengths.clear();
+    for (const Field& item : field.items()) {
+      site.stock_lengths.push_back(item.length());
+    }
+    std::ranges::sort(site.stock_lengths);
+    if (site.stock_lengths.front() < Metres{0.1}) {
+      field.refuse("has a length under 0.1 m", "remove it");
+    }
+  };
+  return {
+      {"slack", "0.5m", "", into_floor_length(site.slack), kNotInStarter},
+      {"stock_lengths", "[1m, 3m, 10m]", "", read_lengths, kNotInStarter},
+      {"media", "[standard, lpo]", "the cables and optics to choose from",
+       [&](const Field& field) { site.media = read_media_choice(field, supplies); }},
+  };
+}
+
+Keys cost_keys(SiteSpec& site) {
+  const auto read_electricity = [&site](const Field& field) {
+    site.electricity_per_kwh = parse_price(field.text(), field.path);
+  };
+  return {
+      {"spares", "2%", "", into_share(site.spares), kNotInStarter},
+      {"switch_spares", "0%", "", into_share(site.switch_spares), kNotInStarter},
+      {"electricity_per_kwh", "0.10", "", read_electricity, kNotInStarter},
+      {"pue", "1.3", "", into(site.pue, 1, 5), kNotInStarter},
+      {"support", "10%", "", into_share(site.support), kNotInStarter},
+      {"years", "5", "", into_count(site.years, 1, 50), kNotInStarter},
+  };
+}
+
+}  // namespace
+
+Key site_section(SiteSpec& site, const Supplies& supplies) {
+  return {.name = "site",
+          .help = "racks, cables and running costs",
+          .children = floor_keys(site) + cabling_keys(site, supplies) + cost_keys(site)};
+}
+
+}  // namespace railfab
