@@ -37,7 +37,11 @@ int likelihood(const LinkList& list, const std::vector<int>& family, const Netwo
   const auto fits = [&](int device) { return std::ssize(list.devices[device].ends) == expected; };
   const std::string name = to_lower(list.devices[family.front()].name);
   const auto hints = [&](const char* word) { return name.find(word) != std::string::npos; };
-  return (2 * std::ranges::count_if(family, fits) > std::ssize(family) ? 2 : 0) +
+  return (2 * std::ranges::count_if(family, fits) > std::ssize(family) ? 3 : 0) +
+         (std::ranges::any_of(std::array{"gpu", "node", "host", "dgx", "server", "srv", "compute"},
+                              hints)
+              ? 1
+              : 0) +
          (std::ranges::none_of(std::array{"leaf", "spine", "core", "sw", "tor"}, hints) ? 1 : 0);
 }
 

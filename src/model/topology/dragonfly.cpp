@@ -156,8 +156,8 @@ class DragonflyBuilder {
           {tier_role(tier), draft_.spec.switch_at(tier), static_cast<int>(slots)});
     }
     if (tiers_ == 2) {
-      const auto nics = std::int64_t{draft_.servers.max_count.value + node_slots(draft_.spec)} *
-                        network.nics_per_server;
+      const auto nics = std::int64_t{draft_.servers.max_count.value} * network.nics_per_server +
+                        node_nics(draft_.spec);
       network.tiers[0].full_oversubscription =
           (layout_.hosts.speed * nics) / (layout_.local.speed * layout_.local.links * slots);
     }

@@ -12,12 +12,16 @@ std::string tier_role(int tier) {
   return tier <= std::ssize(kRoles) ? kRoles[tier - 1] : fmt::format("tier{}-switch", tier);
 }
 
-int node_slots(const NetworkSpec& spec) {
+int node_nics(const NetworkSpec& spec) {
   int nics = 0;
   for (const NodeGroup& group : spec.nodes) {
     nics += group.count * group.nics;
   }
-  return divide_up(nics, std::max(spec.nics.value, 1));
+  return nics;
+}
+
+int node_slots(const NetworkSpec& spec) {
+  return divide_up(node_nics(spec), std::max(spec.nics.value, 1));
 }
 
 NetworkDraft::NetworkDraft(Fabric& target, const ServerSpec& server_spec,

@@ -13,6 +13,7 @@ constexpr std::int64_t kMostLinks = 1 << 25;
 /// leaf, spine, core, supercore, and above that a name with the number in it.
 std::string tier_role(int tier);
 
+int node_nics(const NetworkSpec& spec);
 /// The servers' worth of NICs that a network's nodes take.
 int node_slots(const NetworkSpec& spec);
 

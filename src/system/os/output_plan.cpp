@@ -47,6 +47,7 @@ class OutputPlanner {
     for (const std::string& path : edited_) {
       warn_of_edit(path);
     }
+    warn_of_removals();
     return std::move(plan_);
   }
 
@@ -111,6 +112,26 @@ class OutputPlanner {
       }
     } else if (!plan_.own_files.contains(path)) {
       throw_in_the_way(folder_ / path);
+    }
+  }
+
+  // As when `design` follows `build`. A switch that has gone from configs/ is no surprise.
+  void warn_of_removals() {
+    std::set<std::string> removed;
+    for (const std::string& path : plan_.own_files) {
+      const std::string top = path.substr(0, path.find('/'));
+      const auto kept = plan_.after.lower_bound(top == path ? top : top + '/');
+      if (kept == plan_.after.end() || kept->first.substr(0, kept->first.find('/')) != top) {
+        removed.insert(top);
+      }
+    }
+    if (!removed.empty()) {
+      plan_.warnings.push_back(
+          {"removed_output",
+           {folder_},
+           fmt::format("this run does not write {}, so the earlier output there is removed",
+                       fmt::join(removed, ", ")),
+           "give each command its own folder to keep both"});
     }
   }
 

@@ -118,6 +118,30 @@ TEST(FlowPrediction, ALateFlowSharesALinkAndThenHasItAlone) {
   EXPECT_NEAR(Microseconds{flows[1].finish}.count(), 2 * alone_us + 2, 0.01);
 }
 
+TEST(FlowPrediction, NamesTheLinkThatWasBusyLongestAndBoundsALateStart) {
+  const auto cluster = cluster_of("count: 3", kRails);
+  EXPECT_THAT(
+      predict(*cluster, {flow(0, 8), flow(16, 8, 2'000'000'000)}).results[0].limit.description,
+      HasSubstr("to the NIC at gpu002:nic0"));
+  EXPECT_NEAR(predict(*cluster, {flow(0, 8, 1'000'000'000, 1e6)}).results[0].least_time.count(),
+              1 + 1 / kLine, 1e-9);
+}
+
+TEST(Prediction, SaysWhenTheProtocolCostsBandwidth) {
+  const Prediction ring =
+      predict(*cluster_of("count: 32", kRails), "all_reduce", {}, Bytes{512 << 20});
+  EXPECT_THAT(ring.results[0].limit.description, HasSubstr("92% efficiency"));
+}
+
+TEST(Prediction, ExtraNicsNeverMakeARingSlowerThanOneAGpu) {
+  for (const int nics : {9, 10, 12, 16}) {
+    EXPECT_GT(
+        busbw(predict(*cluster_of(fmt::format("count: 4, nics: {}", nics), kRails), "all_reduce")),
+        8 * kLine)
+        << nics;
+  }
+}
+
 TEST(FlowPrediction, PxnTakesAFlowOffTheSpines) {
   const auto cluster = cluster_of("count: 32", "switch: {ports: 64, speed: 400G, latency: 1ms}");
   const auto switches_crossed = [&](bool pxn) {

@@ -1,7 +1,9 @@
 #pragma once
 #include <fmt/format.h>
+#include <gtest/gtest.h>
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -61,6 +63,61 @@ inline Settings random_clos(Dice& dice) {
   return settings;
 }
 
+/// A small, well-formed spec of any topology but custom, which may be infeasible.
+inline Settings random_design(Dice& dice) {
+  Settings settings = random_clos(dice);
+  const auto set = [&](const char* key, auto value) {
+    settings.push_back(fmt::format("{}={}", key, value));
+  };
+  const auto drop = [&](const char* prefix) {
+    return std::erase_if(settings,
+                         [&](const auto& setting) { return setting.starts_with(prefix); }) > 0;
+  };
+  const bool had_planes = drop("backend.planes");
+  const int kind = dice.between(0, 7);
+  if (kind == 0) {
+    set("backend.topology", "dragonfly");
+    set("backend.dragonfly.groups", dice.pick({"full-mesh", "clos"}));
+    set("backend.dragonfly.routing", dice.pick({"minimal", "valiant"}));
+  } else if (kind <= 2) {
+    set("backend.topology", "torus");
+    set("backend.torus.dimensions", dice.between(1, 3));
+    if (kind == 2) {
+      drop("backend.switch");
+      drop("servers.nics");
+      set("servers.gpus", dice.pick({1, 2, 4}));
+      return settings;
+    }
+  } else {
+    if (had_planes) {
+      set("backend.planes", 2);
+    }
+    if (kind == 3 || kind == 4) {
+      set("backend.topology", "rail-only");
+    }
+    if (kind == 4) {
+      set("backend.thin_spine", "3:1");
+    }
+    if (had_planes ? dice.one_in(2) : dice.one_in(4)) {
+      set(had_planes ? "backend.super_spines" : "servers.nic_ports", had_planes ? "3:1" : "2");
+    }
+    for (const auto* places : {"backend.zones", "backend.sites"}) {
+      if (dice.one_in(5)) {
+        set(places,
+            fmt::format("{{count: {}, oversubscription: 3:1, distance: 1km}}", dice.between(2, 3)));
+      }
+    }
+  }
+  if (dice.one_in(5)) {
+    set("storage",
+        fmt::format("{{shared_with: backend, nodes: {}, node_nics: 2}}", dice.between(1, 5)));
+  }
+  if (dice.one_in(5)) {
+    set("frontend", "{nodes: 3, switch: {ports: 16, speed: 100G}}");
+  }
+  return settings;
+}
+
 /// Empty if the spec is infeasible.
 inline std::optional<Fabric> feasible_fabric(const Spec& spec) {
   try {
@@ -69,6 +126,23 @@ inline std::optional<Fabric> feasible_fabric(const Spec& spec) {
   } catch (const InfeasibleError&) {
     return std::nullopt;
   }
+}
+
+/// Calls `check(spec, fabric)` on the feasible ones of so many random designs.
+template <class Check>
+void for_random_designs(int seeds, Check check) {
+  std::set<Topology> seen;
+  for (int seed = 0; seed < seeds && !::testing::Test::HasFailure(); ++seed) {
+    Dice dice(seed);
+    const Settings settings = random_design(dice);
+    SCOPED_TRACE(fmt::format("seed {}: {}", seed, as_flags(settings)));
+    const Spec spec = spec_from(settings);
+    if (const auto fabric = feasible_fabric(spec)) {
+      seen.insert(spec.backend.topology.value);
+      check(spec, *fabric);
+    }
+  }
+  EXPECT_EQ(seen.size(), kTopologies.size() - 1);
 }
 
 }  // namespace railfab

@@ -28,10 +28,11 @@ void for_random_fabrics(int seeds, Check check) {
   EXPECT_THAT(heights, ElementsAre(1, 2, 3, 4));
 }
 
-TEST(ClosProperties, NoPortIsUsedTwiceOrOverItsSpeed) {
-  for_random_fabrics(400, [](const Spec& spec, const Fabric& fabric) {
+TEST(DesignProperties, NoPortIsUsedTwiceOrOverItsSpeed) {
+  for_random_designs(900, [](const Spec& spec, const Fabric& fabric) {
     for (const DeviceId device : fabric.networks[kBackend].switches) {
-      const SwitchSpec& model = spec.backend.switch_at(fabric.devices[device].tier);
+      const int tier = fabric.devices[device].tier;
+      const SwitchSpec& model = spec.backend.switches.empty() ? fabric.networks[kBackend].tiers[0].model : spec.backend.switch_at(tier);
       std::set<std::pair<int, int>> used;
       std::map<int, int> legs_of_port;
       for (const ArcId arc : fabric.arcs_from(device)) {
@@ -40,9 +41,9 @@ TEST(ClosProperties, NoPortIsUsedTwiceOrOverItsSpeed) {
         ASSERT_LT(end.port, model.ports.value - model.reserved_ports.value);
         ASSERT_LT(end.leg, end.legs);
         ASSERT_EQ(legs_of_port.emplace(end.port, end.legs).first->second, end.legs);
-        ASSERT_LE(fabric.speed(arc) * end.legs, model.speed.value);
+        ASSERT_TRUE(fabric.speed(arc) * end.legs <= model.speed.value || fabric.is_internal(link_of(arc)));
       }
-      ASSERT_FALSE(used.empty());
+      ASSERT_TRUE(!used.empty() || fabric.networks[kBackend].routing != RoutingRule::up_down);
     }
   });
 }
@@ -77,8 +78,10 @@ TEST(ClosProperties, EveryNicReachesEachPlaneOnALeafOfItsRailGroup) {
 class HalvesFlow {
  public:
   explicit HalvesFlow(const Fabric& fabric) : spare_(fabric.devices.size() + 2) {
-    for (const Link& link : fabric.links) {
-      const std::size_t lower = index_of(link.a.device);
+    for (const LinkId id : fabric.networks[kBackend].links) {
+ const Link& link = fabric.links[id];
+ if (fabric.networks[kBackend].nodes.contains(link.a.device)) { continue; }
+ const std::size_t lower = index_of(link.a.device);
       const std::size_t upper = index_of(link.b.device) + 2;
       const std::size_t half = std::cmp_less(lower, fabric.servers.count / 2) ? kSource : kSink;
       const std::size_t node = fabric.is_host(link.a.device) ? half : lower + 2;
@@ -122,8 +125,7 @@ class HalvesFlow {
   std::vector<int> seen_;
 };
 
-TEST(ClosProperties, BisectionIsTheMaximumFlowBetweenTheHalves) {
-  for_random_fabrics(400, [](const Spec& /*spec*/, const Fabric& fabric) {
+TEST(DesignProperties, BisectionIsTheMaximumFlowBetweenTheHalves) { for_random_designs(500, [](const Spec& /*spec*/, const Fabric& fabric) {
     EXPECT_EQ(summarize(fabric, kBackend).bisection.bits_per_second, HalvesFlow(fabric).maximum());
   });
 }
@@ -131,8 +133,9 @@ TEST(ClosProperties, BisectionIsTheMaximumFlowBetweenTheHalves) {
 std::set<std::string> cabling_and_addresses(const Fabric& fabric) {
   const AddressPlan plan(fabric);
   std::set<std::string> facts;
-  for (const DeviceId id : fabric.networks[kBackend].switches) {
-    facts.insert(fmt::format("{} AS{} {}", fabric.devices[id].name, plan.asn(id),
+  for (const DeviceId id : fabric.devices.ids()) {
+ if (fabric.is_host(id) || !plan.runs_bgp(fabric.devices[id].network)) { continue; }
+ facts.insert(fmt::format("{} AS{} {}", fabric.devices[id].name, plan.asn(id),
                              to_text(plan.loopback(id))));
   }
   for (const LinkId id : fabric.links.ids()) {
@@ -143,8 +146,8 @@ std::set<std::string> cabling_and_addresses(const Fabric& fabric) {
   return facts;
 }
 
-TEST(ClosProperties, GrowthWithinMaxCountOnlyAdds) {
-  for_random_fabrics(200, [](const Spec& spec, const Fabric& full) {
+TEST(DesignProperties, GrowthWithinMaxCountOnlyAdds) { for_random_designs(400, [](const Spec& spec, const Fabric& full) {
+ if (spec.backend.switches.empty()) { return; }
     auto later = cabling_and_addresses(full);
     Spec smaller = spec;
     for (int& count = smaller.servers.count.value; (count = count * 2 / 5) > 0;) {
@@ -153,6 +156,29 @@ TEST(ClosProperties, GrowthWithinMaxCountOnlyAdds) {
       std::ranges::set_difference(earlier, later, std::back_inserter(lost));
       EXPECT_THAT(lost, IsEmpty()) << count << " servers";
       later = std::move(earlier);
+    }
+  });
+}
+
+TEST(DesignProperties, NoRailLeafMixesRailGroups) {
+  for_random_designs(600, [](const Spec& spec, const Fabric& fabric) {
+    const int rails_per_leaf = std::max(spec.backend.clos.rails_per_leaf.value, 1);
+    for (const LinkId id : fabric.networks[kBackend].links) {
+      const Link& link = fabric.links[id];
+      if (const int rail = fabric.devices[link.b.device].rail; rail != kNoLabel && fabric.server_ids().contains(link.a.device)) {
+        ASSERT_EQ(link.a.port / rails_per_leaf * rails_per_leaf, rail);
+      }
+    }
+  });
+}
+
+TEST(DesignProperties, FullGrowthIsWhatTheGrownFabricHas) {
+  for_random_designs(400, [](const Spec& spec, const Fabric& full) {
+    Spec small = spec;
+    small.servers.count.value = spec.backend.switches.empty() ? spec.servers.count.value : 1;
+    const auto today = summarize(feasible_fabric(small).value(), kBackend).tiers;
+    for (const TierSummary& tier : summarize(full, kBackend).tiers) {
+      EXPECT_NEAR(today[tier.tier - 1].full_oversubscription.value_or(0), tier.oversubscription.value_or(0), 1e-9);
     }
   });
 }
