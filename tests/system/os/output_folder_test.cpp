@@ -58,7 +58,11 @@ class OutputFolder : public ::testing::TestWithParam<bool> {
   void TearDown() override { fs::current_path(start); }
 
   static Warnings build(const std::vector<File>& files, Progress&& progress = Progress()) {
-    return replace_output_folder(in_place() ? "." : "out/", files, progress);
+    Warnings warnings = replace_output_folder(in_place() ? "." : "out/", files, progress);
+    // The versions differ in their files on purpose; one test below is about that notice.
+    std::erase_if(warnings,
+                  [](const Diagnostic& warning) { return warning.code == "removed_output"; });
+    return warnings;
   }
 
   FolderTree tree() const {
@@ -137,6 +141,14 @@ TEST_P(OutputFolder, ARerunRemovesStaleFilesAndKeepsModes) {
   }
   EXPECT_EQ(status(out).permissions(), mode);
   EXPECT_EQ(status(out / "configs").permissions(), mode);
+}
+
+TEST_P(OutputFolder, ARerunSaysWhichKindsOfOutputItRemoves) {
+  Progress progress;
+  build({{"a", ""}, {"a-b", ""}, {"configs/x", ""}, {"lists/x", ""}, {"lists/y", ""}});
+  const auto warnings = replace_output_folder(out, {{"a-b", ""}, {"lists/x", ""}}, progress);
+  ASSERT_EQ(warnings.size(), 1);
+  EXPECT_THAT(warnings[0].cause, HasSubstr("does not write a, configs, so"));
 }
 
 TEST_P(OutputFolder, WhatTheUserAddsSurvives) {
