@@ -38,7 +38,8 @@ Bottleneck ResourceMap::describe(ResourceId resource) const {
   if (index >= first_bundle_) {
     const BundleGraph& graph = forwarding_.graph;
     const BundleId bundle{index - first_bundle_};
-    return {.kind = Bottleneck::Kind::fabric_bundle,
+    return {.kind = graph.link_count(bundle) > 1 ? Bottleneck::Kind::fabric_bundle
+                                                 : Bottleneck::Kind::fabric_link,
             .arc = graph.arcs(graph.classes[graph.bundles[bundle].from].example, bundle).front(),
             .links = graph.link_count(bundle)};
   }
