@@ -72,25 +72,31 @@ void list_price(Supplies& supplies, const Text& part, Price price) {
 }
 
 void read_price_list(const File& file, Supplies& supplies) {
-  std::vector<CsvColumn> columns{
-      {{"part", "part_name", "name", "item", "model"}},
-      {{"unit_cost_usd", "price", "price_usd", "price_$", "unit_price", "unit_price_usd",
-        "unit_cost", "cost"}},
-      {{"price_basis"}, false}};
+  std::vector<CsvColumn> columns{{{"part", "part_name", "name", "item", "model"}},
+                                 {{"unit_cost_usd", "price", "price_usd", "price_$", "unit_price",
+                                   "unit_price_usd", "unit_cost", "cost"}},
+                                 {{"price_basis"}, false}};
   // The other columns of bom.csv, so that an edited one needs no warning.
   for (const auto* name : {"kind", "description", "quantity", "spares", "unit_watts", "total_watts",
                            "total_cost_usd"}) {
     columns.push_back({{name}, false});
   }
+  const std::size_t listed_before = supplies.prices.size();
   read_csv(file, columns, supplies.warnings, [&supplies](const std::vector<Text>& row) {
     Price price = parse_price(row[1], "the price");
     if (canonical(row[2].value) == "placeholder") {
       price.basis = PriceBasis::placeholder;
     }
     // bom.csv puts an apostrophe before a name that a spreadsheet would take for a number.
-    list_price(supplies, {row[0].value.substr(row[0].value.starts_with('\'') ? 1 : 0), row[0].where},
-               price);
+    list_price(supplies,
+               {row[0].value.substr(row[0].value.starts_with('\'') ? 1 : 0), row[0].where}, price);
   });
+  if (supplies.prices.size() == listed_before) {
+    supplies.warnings.push_back({"empty_price_list",
+                                 {file.path, 1},
+                                 "this price list adds no price",
+                                 "add a row for each part"});
+  }
 }
 
 }  // namespace railfab

@@ -57,12 +57,19 @@ TEST(SpecReader, KeysBesideAModelOverrideItInAnyOrder) {
   EXPECT_EQ(spec.backend.switch_at(2).speed.value, gbps(800));
 }
 
+// A missing section is refused before any value, so a map gets those that it lacks.
+std::string with_both_sections(std::string text) {
+  const bool is_map = text.find(':') != std::string::npos;
+  text += is_map && !text.starts_with("servers") ? "\nservers: {count: 1}" : "";
+  text += is_map && !text.starts_with("backend") ? "\nbackend: {switch: sn5600}" : "";
+  return text;
+}
+
 TEST(SpecReader, RefusalsNameLineCauseAndFix) {
   for (const auto& row : {
            std::pair{"", "s:1: the spec is empty"},
            {"- a", "s:1: the spec is not a map"},
            {"version: 2\nnew_key: 1", "s:1:10: version is 2, and this railfab reads version 1"},
-           {"servers: {count: 1}", "the spec has no 'backend'"},
            {"servers:\n  gpus: 8", "s:1:1: servers has no count"},
            {"servers:\n  count:", "s:2:3: servers.count has no value"},
            {"servers:\n  cuont: 1",
@@ -88,8 +95,11 @@ TEST(SpecReader, RefusalsNameLineCauseAndFix) {
            {"backend: {switch: {model: sn5600, breakouts: 4x400G}}", "more than a 800G port"},
            {"nccl: {env: {NCCL_ALGO: a b}}", "a shell would not read as plain text"},
        }) {
-    EXPECT_THAT(error_of([&] { read_spec({"s", row.first}, {}); }), HasSubstr(row.second));
+    EXPECT_THAT(error_of([&] { read_spec({"s", with_both_sections(row.first)}, {}); }),
+                HasSubstr(row.second));
   }
+  EXPECT_THAT(error_of([] { read_spec({"s", "servers: {count: 1}"}, {}); }),
+              HasSubstr("the spec has no 'backend'"));
   EXPECT_NO_THROW(spec_of("count: 131072", "switch: sn5600"));
 }
 
