@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <cstring>
 
 #include "core/text.h"
 
 namespace railfab {
 namespace {
 
-constexpr std::array<std::string_view, 12> kMonths{"january", "february", "march",     "april",
-                                                   "may",     "june",     "july",      "august",
-                                                   "september", "october", "november", "december"};
+constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
+                                                   "may",       "june",     "july",     "august",
+                                                   "september", "october",  "november", "december"};
 
 bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
@@ -68,11 +70,16 @@ std::string as_text(std::string_view name) {
 }
 
 void mark_as_utf8(std::string& csv) {
-  unsigned char bits = 0;
-  for (const char c : csv) {
-    bits |= static_cast<unsigned char>(c);
+  // Eight bytes at a time, since a list may have a hundred million.
+  std::uint64_t bits = 0;
+  std::uint64_t word = 0;
+  std::size_t at = 0;
+  for (; at + sizeof word <= csv.size(); at += sizeof word) {
+    std::memcpy(&word, csv.data() + at, sizeof word);
+    bits |= word;
   }
-  if (bits >= 0x80) {
+  std::memcpy(&word, csv.data() + at, csv.size() - at);
+  if (((bits | word) & 0x8080808080808080) != 0) {
     csv.insert(0, "\ufeff");
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "model/fabric/naming.h"
@@ -27,6 +28,16 @@ struct Demands {
   BitRate lane_speed;
   int connector_legs = 1;
   std::optional<Star> star;
+};
+
+/// All that decides the medium of a link that shares no cage.
+struct LoneLink {
+  NetworkId network{};
+  Metres length;
+  std::array<ShapeId, 2> shapes{};
+  std::array<int, 2> legs{};
+
+  bool operator==(const LoneLink&) const = default;
 };
 
 bool meets(const Medium& medium, const Demands& demands) {
@@ -78,9 +89,14 @@ class CableChooser {
   void choose() {
     plant_.cable_of = IdVector<LinkId, CableId>(fabric_.links.size(), kNoId<CableId>);
     plant_.cables.reserve(fibres_.size());
+    std::optional<LoneLink> previous;
+    int medium = 0;
     for (const HarnessId harness : harnesses_.stars.ids()) {
       const Demands demands = demands_of(harness);
-      const int medium = cheapest_medium(harness, demands);
+      // Most links are like the one before, and pricing every medium again is the slow part.
+      const std::optional<LoneLink> lone = as_lone_link(harness);
+      medium = lone && lone == previous ? medium : cheapest_medium(harness, demands);
+      previous = lone;
       if (media_[medium].is_assembly()) {
         add_assembly(harness, demands, medium);
       } else {
@@ -107,7 +123,8 @@ class CableChooser {
 
   Harnesses harnesses_by_cage() const {
     return harnesses_by(plant_.cages.size(), [this](ArcId arc) {
-      return Socket{index_of(plant_.cage_of[arc]), cages_.plugs[arc].legs * shape_at(arc).connectors};
+      return Socket{index_of(plant_.cage_of[arc]),
+                    cages_.plugs[arc].legs * shape_at(arc).connectors};
     });
   }
 
@@ -131,6 +148,19 @@ class CableChooser {
       fibre_of_[link] = fibre;
     }
     fibres_in_ = invert(harness_of, harnesses_.stars.size());
+  }
+
+  std::optional<LoneLink> as_lone_link(HarnessId harness) const {
+    const auto links = harnesses_.links[harness];
+    if (links.size() > 1) {
+      return std::nullopt;
+    }
+    const ArcId up = upward(links[0]);
+    const ArcId down = downward(links[0]);
+    return LoneLink{fabric_.network_of(links[0]),
+                    lengths_[links[0]],
+                    {cages_.shape_of[plant_.cage_of[up]], cages_.shape_of[plant_.cage_of[down]]},
+                    {cages_.plugs[up].legs, cages_.plugs[down].legs}};
   }
 
   Demands demands_of(HarnessId harness) const {
@@ -204,13 +234,13 @@ class CableChooser {
     }
     throw InfeasibleError(
         {.where = choice.where,
-         .cause = fmt::format("none of the allowed media serves the {:.10g} m from {} to {}{}",
-                              demands.length.count,
-                              printable(device_and_port(fabric_, upward(longest))),
-                              printable(device_and_port(fabric_, downward(longest))),
-                              demands.star ? "" : ", whose cages both lead to other places too"),
-         .fix = able.empty() ? "add one that does to catalog.media"
-                             : "allow " + alternatives(able)});
+         .cause =
+             fmt::format("none of the allowed media serves the {:.10g} m from {} to {}{}",
+                         demands.length.count, printable(device_and_port(fabric_, upward(longest))),
+                         printable(device_and_port(fabric_, downward(longest))),
+                         demands.star ? "" : ", whose cages both lead to other places too"),
+         .fix =
+             able.empty() ? "add one that does to catalog.media" : "allow " + alternatives(able)});
   }
 
   void add_assembly(HarnessId harness, const Demands& demands, int medium) {
@@ -232,10 +262,10 @@ class CableChooser {
     for (const FibreId id : fibres) {
       const Fibre& fibre = fibres_[id];
       const ArcId trunk = fibre.star.trunk;
-      plant_.cables.add({fibre_part(id, medium), medium, fibre.length, fibre.is_shuffled,
-                         plant_.cage_of[trunk],
-                         shape_at(trunk).connectors == 2 ? std::optional(cages_.plugs[trunk].connector)
-                                                         : std::nullopt});
+      plant_.cables.add(
+          {fibre_part(id, medium), medium, fibre.length, fibre.is_shuffled, plant_.cage_of[trunk],
+           shape_at(trunk).connectors == 2 ? std::optional(cages_.plugs[trunk].connector)
+                                           : std::nullopt});
     }
     for (const LinkId link : harnesses_.links[harness]) {
       const auto place = std::ranges::lower_bound(fibres, fibre_of_[link]) - fibres.begin();
