@@ -24,6 +24,13 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+// An abbreviation or a longer form is nearer than its count of edits says.
+std::size_t weighted_distance(const std::string& wanted, const std::string& form) {
+  const bool related =
+      form.find(wanted) != std::string::npos || wanted.find(form) != std::string::npos;
+  return edit_distance(wanted, form) * (related ? 1 : 4);
+}
+
 }  // namespace
 
 std::string canonical(std::string_view name) {
@@ -35,12 +42,12 @@ std::string canonical(std::string_view name) {
 std::string nearest(std::string_view name, const std::vector<std::string>& known) {
   const std::string wanted = canonical(name.substr(0, 100));
   return *std::ranges::min_element(known, {}, [&](const std::string& candidate) {
-    const std::string form = canonical(candidate);
-    // An abbreviation or a longer form is nearer than its count of edits says.
-    const bool related = form.find(wanted) != std::string::npos ||  //
-                         wanted.find(form) != std::string::npos;
-    return edit_distance(wanted, form) * (related ? 1 : 4);
+    return weighted_distance(wanted, canonical(candidate));
   });
+}
+
+bool is_near(std::string_view name, std::string_view known) {
+  return weighted_distance(canonical(name.substr(0, 100)), canonical(known)) <= 2 * known.size();
 }
 
 std::size_t choose_index(const Text& text, std::string_view what,

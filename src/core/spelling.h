@@ -15,6 +15,9 @@ std::string canonical(std::string_view name);
 /// The known name that is fewest edits away. `known` is not empty.
 std::string nearest(std::string_view name, const std::vector<std::string>& known);
 
+/// Whether one could be a slip for the other, or a short form of it.
+bool is_near(std::string_view name, std::string_view known);
+
 /// The index of the name that `text` spells; otherwise throws, offering the nearest.
 std::size_t choose_index(const Text& text, std::string_view what,
                          const std::vector<std::string>& known);

@@ -12,10 +12,10 @@ namespace {
 constexpr int kMostNodesInATier = 32;
 
 using GroupKey = std::array<int, 3>;
-using Groups = std::map<GroupKey, std::vector<DeviceId>>;
+using DrawnGroups = std::map<GroupKey, std::vector<DeviceId>>;
 
 // The finest of several groupings that is few enough.
-Groups group_tier(const Fabric& fabric, const std::vector<DeviceId>& tier) {
+DrawnGroups group_tier(const Fabric& fabric, const std::vector<DeviceId>& tier) {
   const int pods_in_a_node = divide_up(fabric.networks[kBackend].pods, kMostNodesInATier);
   const int slots_in_a_node = divide_up(fabric.devices[tier.back()].slot + 1, kMostNodesInATier);
   const bool by_group =
@@ -30,7 +30,7 @@ Groups group_tier(const Fabric& fabric, const std::vector<DeviceId>& tier) {
       [&](const Device& d) { return GroupKey{by_group ? d.slot : d.plane}; },
       [&](const Device& d) { return GroupKey{d.slot / slots_in_a_node}; },
   };
-  Groups groups;
+  DrawnGroups groups;
   for (const auto& key_of : groupings) {
     groups.clear();
     for (const DeviceId device : tier) {
@@ -84,7 +84,7 @@ Drawing draw_backend(const Fabric& fabric) {
   Drawing drawing;
   IdVector<DeviceId, int> node_of(fabric.devices.size());
   for (const auto& [tier, devices] : tiers) {
-    Groups groups = group_tier(fabric, devices);
+    DrawnGroups groups = group_tier(fabric, devices);
     for (const DeviceId node : tier == 0 ? network.nodes : IdRange<DeviceId>{}) {
       groups[{INT32_MAX}].push_back(node);
     }

@@ -23,7 +23,10 @@ std::string unknown_key_fix(const YamlNode& entry, const Keys& keys) {
                          nearest(name, names_in(keys)));
     }
   }
-  return fmt::format("did you mean '{}'?", nearest(name, names_in(keys)));
+  const std::string closest = nearest(name, names_in(keys));
+  return is_near(name, closest) ? fmt::format("did you mean '{}'?", closest)
+                                : fmt::format("the nearest known key is '{}'; use {}", closest,
+                                              alternatives(names_in(keys)));
 }
 
 }  // namespace
@@ -70,7 +73,8 @@ Duration Field::duration() const {
 }
 
 Metres Field::length() const {
-  constexpr auto kMetres = std::to_array<Named<double>>({{"mm", 1e-3}, {"cm", 0.01}, {"m", 1}, {"km", 1e3}, {"ft", 0.3048}});
+  constexpr auto kMetres = std::to_array<Named<double>>(
+      {{"mm", 1e-3}, {"cm", 0.01}, {"m", 1}, {"km", 1e3}, {"ft", 0.3048}});
   const double metres = parse_with_unit(text(), path, kMetres, "500m or 40km");
   if (metres > 1e7) {
     refuse("is over 10,000 km", "check its unit");

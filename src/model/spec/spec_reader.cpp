@@ -55,6 +55,21 @@ File refuse_to_load(const Text& path, Bytes /*limit*/) {
                     .fix = "save it as a file, and give railfab that"});
 }
 
+void require_in_own_section(const YamlNode& root, const Keys& keys, std::string_view section,
+                            std::string_view other) {
+  const YamlNode* map = root.find(section);
+  const Keys& own = std::ranges::find(keys, section, &Key::name)->children;
+  for (const Key& key : std::ranges::find(keys, other, &Key::name)->children) {
+    const YamlNode* stray = map ? map->find(key.name) : nullptr;
+    if (stray && std::ranges::find(own, key.name, &Key::name) == own.end()) {
+      throw InputError({"unknown_key", stray->key.where,
+                        fmt::format("unknown key '{}' in {}", key.name, section),
+                        fmt::format("move it under '{}:'; the nearest key here is '{}'", other,
+                                    nearest(key.name, names_in(own)))});
+    }
+  }
+}
+
 void require_known_version(const YamlNode& root) {
   if (const auto* node = root.find("version")) {
     const Field version{*node, "version"};
@@ -88,6 +103,8 @@ Spec read_spec(const File& file, const std::vector<Text>& overrides, const Loade
   const Keys keys = spec_keys(spec, catalog, loader);
   // A misspelt section is an unknown key before it is a missing one.
   require_known_keys({root, ""}, keys);
+  require_in_own_section(root, keys, "servers", "backend");
+  require_in_own_section(root, keys, "backend", "servers");
   for (const auto* section : {"servers", "backend"}) {
     if (root.find(section) == nullptr) {
       throw InputError({"missing_key", root.where, fmt::format("the spec has no '{}'", section),
