@@ -75,6 +75,20 @@ void require_no_collective_flags(const Request& request) {
   }
 }
 
+Predict named_workload(const Request& request, std::vector<CollectiveRun> defaults,
+                       Warnings& warnings, Progress& progress) {
+  const auto flows = request.find("--flows");
+  if (!flows) {
+    return predict_each(collective_runs(request, std::move(defaults)), warnings, progress);
+  }
+  require_no_collective_flags(request);
+  return [file = read_file(flows->value, kLargestFlowFile), &warnings, &progress](
+             const Cluster& cluster, const RunOptions& options) {
+    return std::vector{
+        predict_flows(cluster, read_flows(file, cluster.fabric, warnings), options, progress)};
+  };
+}
+
 }  // namespace
 
 File load_spec_file(const std::string& path) { return read_file(path, kLargestYamlFile); }
@@ -121,18 +135,26 @@ RunOptions run_options(const Request& request) {
   return options;
 }
 
+FaultFlags fault_flags(const Request& request) {
+  return {request.all("--fail"), request.all("--slow")};
+}
+
 Predict workload(const Request& request, std::vector<CollectiveRun> defaults, Warnings& warnings,
                  Progress& progress) {
+  return [predict = named_workload(request, std::move(defaults), warnings, progress),
+          faults = fault_flags(request)](const Cluster& cluster, RunOptions options) {
+    options.conditions = read_conditions(cluster, faults);
+    return predict(cluster, options);
+  };
+}
+
+WatchedJob watched_job(const Request& request, const Fabric& fabric, Warnings& warnings) {
   const auto flows = request.find("--flows");
   if (!flows) {
-    return predict_each(collective_runs(request, std::move(defaults)), warnings, progress);
+    return {.runs = collective_runs(request, standard_runs())};
   }
   require_no_collective_flags(request);
-  return [file = read_file(flows->value, kLargestFlowFile), &warnings, &progress](
-             const Cluster& cluster, const RunOptions& options) {
-    return std::vector{
-        predict_flows(cluster, read_flows(file, cluster.fabric, warnings), options, progress)};
-  };
+  return {.flows = read_flows(read_file(flows->value, kLargestFlowFile), fabric, warnings)};
 }
 
 }  // namespace railfab

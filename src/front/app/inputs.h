@@ -1,6 +1,8 @@
 // From a request's text to what the layers below take.
 #pragma once
 #include "analysis/study/comparison.h"
+#include "analysis/study/failure_job.h"
+#include "analysis/study/fault_flags.h"
 #include "front/app/request.h"
 
 namespace railfab {
@@ -13,9 +15,14 @@ Spec parse_spec(const File& file, const std::vector<Text>& overrides);
 
 RunOptions run_options(const Request& request);
 
+FaultFlags fault_flags(const Request& request);
+
 /// Predicts the flow file of --flows, or else the collective that the flags describe. Without
-/// --collective, it runs each of `defaults`.
+/// --collective, it runs each of `defaults`. --fail and --slow apply to each cluster in turn.
 Predict workload(const Request& request, std::vector<CollectiveRun> defaults, Warnings& warnings,
                  Progress& progress);
+
+/// The same flags, for a command that runs the job itself. By default, the standard runs.
+WatchedJob watched_job(const Request& request, const Fabric& fabric, Warnings& warnings);
 
 }  // namespace railfab

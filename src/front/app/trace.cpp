@@ -1,9 +1,18 @@
-#include "front/app/request.h"
+#include "front/app/inputs.h"
+#include "front/report/trace_report.h"
 
 namespace railfab {
 
-std::string run_trace(const Request& /*request*/, Warnings& /*warnings*/, Progress& /*progress*/) {
-  throw InputError({.code = "usage", .cause = "trace is not written yet"});
+std::string run_trace(const Request& request, Warnings& warnings, Progress& /*progress*/) {
+  const RunOptions options = run_options(request);
+  const Cluster cluster(load_spec(request), warnings);
+  const TraceQuery query{.from = {request.arguments[1], {"FROM"}},
+                         .to = {request.arguments[2], {"TO"}},
+                         .domain = request.find("--domain"),
+                         .pxn = options.pxn,
+                         .seed = options.seed,
+                         .conditions = read_conditions(cluster, fault_flags(request))};
+  return format_trace(trace_packet(cluster, query, warnings), request.format);
 }
 
 }  // namespace railfab

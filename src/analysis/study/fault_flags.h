@@ -1,0 +1,21 @@
+#pragma once
+#include <vector>
+
+#include "analysis/study/cluster.h"
+#include "model/fabric/conditions.h"
+
+namespace railfab {
+
+/// The values of --fail and --slow, as typed: names mean nothing until there is a cluster.
+struct FaultFlags {
+  /// `[KIND=]NAME[@TIME]`
+  std::vector<Text> failed;
+  /// `[KIND=]NAME=50%`
+  std::vector<Text> slowed;
+
+  bool empty() const { return failed.empty() && slowed.empty(); }
+};
+
+Conditions read_conditions(const Cluster& cluster, const FaultFlags& flags);
+
+}  // namespace railfab

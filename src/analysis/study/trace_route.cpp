@@ -1,0 +1,265 @@
+#include "analysis/study/trace_route.h"
+
+#include <fmt/core.h>
+
+#include "analysis/study/fault_names.h"
+#include "core/random.h"
+#include "model/fabric/naming.h"
+#include "plan/routing/ecmp.h"
+#include "plan/workload/flow_file.h"
+
+namespace railfab {
+namespace {
+
+/// The ports by which a packet leaves one host and enters the other.
+struct PortChoice {
+  NicId sending{};
+  NicId receiving{};
+  LinkId out{};
+  LinkId in{};
+  /// The sending NIC's ports that would do.
+  int ways = 0;
+};
+
+std::optional<std::string> dead_end_of(const RouteTracer& tracer) {
+  for (const TraceEnd* end : {&tracer.from, &tracer.to}) {
+    if (end->is_gpu() && !tracer.conditions.is_up(end->gpu)) {
+      return fmt::format("GPU {} is down.", end->name);
+    }
+  }
+  return std::nullopt;
+}
+
+TraceHop scale_up_hop(const Fabric& fabric, GpuId from, GpuId to) {
+  const ScaleUpSpec& link = fabric.servers.scale_up;
+  return {HopKind::scale_up, gpu_label(fabric, from), gpu_label(fabric, to), link.latency,
+          link.is_mesh ? link.bandwidth / std::max(link.gpus.value - 1, 1) : link.bandwidth};
+}
+
+class NetworkWalk {
+ public:
+  NetworkWalk(const RouteTracer& tracer, const Plant& plant, NetworkId network)
+      : tracer_(tracer),
+        fabric_(tracer.cluster.fabric),
+        plant_(plant),
+        id_(network),
+        network_(fabric_.networks[network]),
+        forwarding_(fabric_, network, tracer.conditions),
+        between_gpus_(network == kBackend && tracer.from.is_gpu() && tracer.to.is_gpu()),
+        route_{.domain = network_.name, .network = network_.name} {}
+
+  TracedRoute walk(bool pxn) {
+    const bool must_stay_on_rail = between_gpus_ && network_.cross_rail == CrossRail::impossible;
+    GpuId sender = tracer_.from.gpu;
+    if (between_gpus_ && (pxn || must_stay_on_rail)) {
+      sender = gpu_on_rail_of(fabric_, sender, tracer_.to.gpu);
+    }
+    const auto sending = nics_by_preference(tracer_.from, sender);
+    const auto receiving = nics_by_preference(tracer_.to, tracer_.to.gpu);
+    const auto ports = must_stay_on_rail ? ports_between(sending.front(), receiving.front())
+                                         : first_joined(sending, receiving, pxn);
+    if (!ports) {
+      route_.notes.push_back(why_no_way(sending.front(), receiving.front()) +
+                             (must_stay_on_rail ? ", and nothing joins the rails." : "."));
+      return route_;
+    }
+    if (between_gpus_ &&
+        (ports->sending != sending.front() || ports->receiving != receiving.front())) {
+      route_.notes.push_back(why_no_way(sending.front(), receiving.front()) +
+                             ". This is the way after a restart.");
+    }
+    leave(*ports, sender);
+    if (route_.pxn && ports->sending == sending.front()) {
+      route_.notes.emplace_back(must_stay_on_rail
+                                    ? "Nothing joins the rails, so it changes rail in the sender."
+                                    : "PXN: it changes to the receiver's rail in the sender.");
+    }
+    cross(*ports);
+    arrive(*ports);
+    return route_;
+  }
+
+ private:
+  DeviceId leaf_of(LinkId host_link) const { return fabric_.links[host_link].b.device; }
+  bool is_gpus_network(const TraceEnd& end) const { return id_ == kBackend && end.is_gpu(); }
+
+  // The nearest to `gpu` first. On the backend, another GPU's NIC is reached over scale-up.
+  std::vector<NicId> nics_by_preference(const TraceEnd& end, GpuId gpu) const {
+    const auto all = fabric_.nics_of(end.host, id_);
+    const std::size_t nearest =
+        end.is_gpu() ? index_of(gpu) % fabric_.servers.gpus * all.size() / fabric_.servers.gpus : 0;
+    std::vector<NicId> nics{all[nearest]};
+    for (std::size_t i = 1; i < all.size(); ++i) {
+      const NicId nic = all[(nearest + i) % all.size()];
+      if (!is_gpus_network(end) ||
+          (fabric_.scale_up_domain(gpu_beside(nic, gpu)) == fabric_.scale_up_domain(gpu) &&
+           tracer_.conditions.is_up(gpu_beside(nic, gpu)))) {
+        nics.push_back(nic);
+      }
+    }
+    // PXN needs the GPU in between.
+    if (is_gpus_network(end) && !tracer_.conditions.is_up(gpu_beside(nics.front(), gpu)) &&
+        nics.size() > 1) {
+      nics.erase(nics.begin());
+    }
+    return nics;
+  }
+
+  GpuId gpu_beside(NicId nic, GpuId preferred) const {
+    return fabric_.nics_of(preferred).contains(nic) ? preferred : fabric_.gpu_of(nic);
+  }
+
+  std::optional<PortChoice> ports_between(NicId sending, NicId receiving) const {
+    const Conditions& conditions = tracer_.conditions;
+    const auto outs = fabric_.nics[sending].links;
+    const auto ins = fabric_.nics[receiving].links;
+    std::optional<PortChoice> choice;
+    for (std::size_t plane = 0; plane < outs.size(); ++plane) {
+      for (std::size_t shift = 0; shift < ins.size(); ++shift) {
+        const LinkId out = outs[plane];
+        const LinkId in = ins[(plane + shift) % ins.size()];
+        if (conditions.is_up(out) && conditions.is_up(in) &&
+            forwarding_.connects(leaf_of(out), leaf_of(in))) {
+          choice = choice.value_or(PortChoice{sending, receiving, out, in});
+          ++choice->ways;
+          break;
+        }
+      }
+    }
+    return choice;
+  }
+
+  std::optional<PortChoice> first_joined(std::vector<NicId> sending,
+                                         const std::vector<NicId>& receiving, bool pxn) const {
+    for (const NicId target : receiving) {
+      if (between_gpus_ && pxn && target != receiving.front()) {
+        std::ranges::stable_partition(sending, [&](NicId nic) {
+          return fabric_.nics[nic].rail == fabric_.nics[target].rail;
+        });
+      }
+      for (const NicId source : sending) {
+        if (const auto ports = ports_between(source, target)) {
+          return ports;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::string why_no_way(NicId sending, NicId receiving) const {
+    for (const NicId nic : {sending, receiving}) {
+      bool has_live_link = false;
+      for (const LinkId link : fabric_.nics[nic].links) {
+        has_live_link = has_live_link || tracer_.conditions.is_up(link);
+      }
+      if (!has_live_link) {
+        return nic_label(fabric_, nic) + " has no link";
+      }
+    }
+    return fmt::format("No route leads from {} to {}", nic_label(fabric_, sending),
+                       nic_label(fabric_, receiving));
+  }
+
+  void leave(const PortChoice& ports, GpuId sender) {
+    const TraceEnd& from = tracer_.from;
+    const ServerSpec& server = tracer_.cluster.spec.servers;
+    std::string at = from.name;
+    if (is_gpus_network(from) && !fabric_.nics_of(from.gpu).contains(ports.sending)) {
+      route_.pxn = true;
+      route_.hops.push_back(scale_up_hop(fabric_, from.gpu, gpu_beside(ports.sending, sender)));
+      at = route_.hops.back().to;
+    }
+    const std::string nic = nic_label(fabric_, ports.sending);
+    route_.hops.push_back({HopKind::pcie, at, nic, server.pcie_latency});
+    route_.hops.push_back({.kind = HopKind::nic,
+                           .from = nic,
+                           .latency = server.nic_latency,
+                           .next_hops = ports.ways});
+  }
+
+  void arrive(const PortChoice& ports) {
+    const TraceEnd& to = tracer_.to;
+    const ServerSpec& server = tracer_.cluster.spec.servers;
+    const std::string nic = nic_label(fabric_, ports.receiving);
+    const GpuId first = is_gpus_network(to) ? gpu_beside(ports.receiving, to.gpu) : to.gpu;
+    route_.hops.push_back({HopKind::nic, nic, "", server.nic_latency});
+    route_.hops.push_back({HopKind::pcie, nic,
+                           first == to.gpu ? to.name : gpu_label(fabric_, first),
+                           server.pcie_latency});
+    if (first != to.gpu) {
+      route_.hops.push_back(scale_up_hop(fabric_, first, to.gpu));
+    }
+  }
+
+  // With the hash of the first flow in the first trial of `simulate --flows`.
+  Path hashed_path(const PortChoice& ports) const {
+    const AddressPlan& addresses = tracer_.cluster.addresses;
+    const auto address = [&](LinkId link) {
+      return addresses.covers(id_) ? addresses.host_address(link) : id_at<Ipv4>(index_of(link));
+    };
+    Path path;
+    hash_path(forwarding_, leaf_of(ports.out), leaf_of(ports.in),
+              roce_tuple(address(ports.out), address(ports.in), 0, draw(tracer_.seed, 0)), path);
+    return path;
+  }
+
+  void cross(const PortChoice& ports) {
+    add_cable(upward(ports.out));
+    const Path path = hashed_path(ports);
+    for (const ArcId arc : path) {
+      // On a detour, the next hops towards the destination are not the ones in use.
+      const auto equal = forwarding_.next_hops(fabric_.tail(arc).device, leaf_of(ports.in));
+      const bool is_direct = !network_.valiant && std::ranges::find(equal, arc) != equal.end();
+      add_switch(arc, is_direct ? static_cast<int>(equal.size()) : 0);
+    }
+    add_switch(downward(ports.in), 1);
+    if (network_.valiant && !path.empty()) {
+      route_.notes.emplace_back("Valiant routing may detour; another --seed takes another way.");
+    }
+  }
+
+  void add_switch(ArcId leaving, int next_hops) {
+    const DeviceId id = fabric_.tail(leaving).device;
+    route_.hops.push_back({.kind = HopKind::network_switch,
+                           .from = fabric_.devices[id].name,
+                           .latency = network_.tiers[fabric_.devices[id].tier - 1].model.latency,
+                           .next_hops = next_hops});
+    add_cable(leaving);
+  }
+
+  void add_cable(ArcId arc) {
+    if (const LinkId link = link_of(arc); !fabric_.is_internal(link)) {
+      route_.hops.push_back({HopKind::cable, device_and_port(fabric_, arc),
+                             device_and_port(fabric_, reversed(arc)), plant_.delay(link),
+                             tracer_.conditions.rate(fabric_, link), plant_.length(link), arc});
+    }
+  }
+
+  const RouteTracer& tracer_;
+  const Fabric& fabric_;
+  const Plant& plant_;
+  const NetworkId id_;
+  const Network& network_;
+  const Forwarding forwarding_;
+  const bool between_gpus_;
+  TracedRoute route_;
+};
+
+}  // namespace
+
+TracedRoute RouteTracer::over_scale_up() const {
+  if (const auto dead = dead_end_of(*this)) {
+    return {.domain = "scale-up", .notes = {*dead}};
+  }
+  return {.domain = "scale-up", .hops = {scale_up_hop(cluster.fabric, from.gpu, to.gpu)}};
+}
+
+TracedRoute RouteTracer::over_network(const Plant& plant, NetworkId network, bool pxn) const {
+  const std::string& name = cluster.fabric.networks[network].name;
+  if (const auto dead = dead_end_of(*this)) {
+    return {.domain = name, .network = name, .notes = {*dead}};
+  }
+  return NetworkWalk(*this, plant, network).walk(pxn);
+}
+
+}  // namespace railfab

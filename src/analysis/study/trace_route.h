@@ -1,0 +1,29 @@
+// The hops of one route. trace.cpp decides which routes there are.
+#pragma once
+#include "analysis/study/trace.h"
+#include "model/physical/plant.h"
+
+namespace railfab {
+
+struct TraceEnd {
+  DeviceId host{};
+  /// kNoId on a node.
+  GpuId gpu = kNoId<GpuId>;
+  std::string name;
+
+  bool is_gpu() const { return gpu != kNoId<GpuId>; }
+};
+
+struct RouteTracer {
+  const Cluster& cluster;
+  const Conditions& conditions;
+  const TraceEnd& from;
+  const TraceEnd& to;
+  std::uint64_t seed = 1;
+
+  TracedRoute over_scale_up() const;
+  /// `pxn` counts only between GPUs on the backend.
+  TracedRoute over_network(const Plant& plant, NetworkId network, bool pxn) const;
+};
+
+}  // namespace railfab

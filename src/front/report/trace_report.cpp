@@ -1,0 +1,86 @@
+#include "front/report/trace_report.h"
+
+#include <fmt/core.h>
+
+#include "front/report/json.h"
+#include "front/report/table.h"
+
+namespace railfab {
+namespace {
+
+double trace_ns(Duration time) { return std::chrono::duration<double, std::nano>{time}.count(); }
+
+Json trace_hop_json(const TraceHop& hop) {
+  return {{"kind", row_of(kHopKinds, hop.kind).name},
+          {"from", hop.from},
+          {"to", hop.to.empty() ? Json() : Json(hop.to)},
+          {"latency_ns", json_number(trace_ns(hop.latency))},
+          {"speed_gbps", hop.speed == BitRate{} ? Json() : json_number(hop.speed.gbps())},
+          {"length_m", hop.kind == HopKind::cable ? json_number(hop.length.count) : Json()},
+          {"next_hops", hop.next_hops == 0 ? Json() : Json(hop.next_hops)}};
+}
+
+Json traced_route_json(const TracedRoute& route) {
+  Json hops = Json::array();
+  for (const TraceHop& hop : route.hops) {
+    hops.push_back(trace_hop_json(hop));
+  }
+  return {{"domain", route.domain},
+          {"network", route.network.empty() ? Json() : Json(route.network)},
+          {"reachable", !route.hops.empty()},
+          {"pxn", route.pxn},
+          {"latency_ns", route.hops.empty() ? Json() : json_number(trace_ns(route.latency()))},
+          {"hops", hops},
+          {"notes", route.notes}};
+}
+
+std::string trace_hop_table(const TracedRoute& route) {
+  std::vector<Row> rows{{"", "hop", "where", "speed", "length", "next hops", "ns", "total ns"}};
+  Duration total{};
+  for (const TraceHop& hop : route.hops) {
+    total += hop.latency;
+    rows.push_back({"", std::string(row_of(kHopKinds, hop.kind).name),
+                    printable(hop.to.empty() ? hop.from : hop.from + " -> " + hop.to),
+                    hop.speed == BitRate{} ? "" : to_text(hop.speed),
+                    hop.kind == HopKind::cable ? fmt::format("{:g} m", hop.length.count) : "",
+                    hop.next_hops == 0 ? "" : std::to_string(hop.next_hops),
+                    fmt::format("{:.0f}", trace_ns(hop.latency)),
+                    fmt::format("{:.0f}", trace_ns(total))});
+  }
+  return format_table("lllrrrrr", rows);
+}
+
+std::string traced_route_text(const TracedRoute& route) {
+  std::string text = route.domain;
+  if (!route.network.empty() && route.network != route.domain) {
+    text += fmt::format(", on the {}'s switches", route.network);
+  }
+  text += route.hops.empty() ? ": no way\n"
+                             : fmt::format(": {:.2f} us\n{}", Microseconds{route.latency()}.count(),
+                                           trace_hop_table(route));
+  for (const std::string& note : route.notes) {
+    text += fmt::format("  {}\n", printable(note));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string format_trace(const Trace& trace, Format format) {
+  if (format == Format::json) {
+    Json json{{"from", trace.from}, {"to", trace.to}, {"basis", "prediction"}};
+    for (const TracedRoute& route : trace.routes) {
+      json["routes"].push_back(traced_route_json(route));
+    }
+    return document(json);
+  }
+  std::string text =
+      fmt::format("Prediction: one small packet from {} to {}, one way, on an idle fabric\n",
+                  printable(trace.from), printable(trace.to));
+  for (const TracedRoute& route : trace.routes) {
+    text += '\n' + traced_route_text(route);
+  }
+  return text;
+}
+
+}  // namespace railfab
