@@ -17,7 +17,7 @@ constexpr int kCommandRuns = 5;
 constexpr int kGpusPerServer = 8;
 
 struct CommandCase {
-  /// Without the spec. It may write to DIR.
+  /// Without the spec; or, if it ends in --gpus, without their number. It may write to DIR.
   std::string words;
   int gpus = 0;
   Usage target;
@@ -39,7 +39,8 @@ backend:
 Usage run_command(const std::string& words, int gpus) {
   std::ofstream("spec.yaml") << rail_spec(gpus / kGpusPerServer);
   std::filesystem::remove_all("DIR");
-  std::vector<std::string> command = split(words + " spec.yaml", ' ');
+  std::vector<std::string> command =
+      split(words + ' ' + (words.ends_with("--gpus") ? std::to_string(gpus) : "spec.yaml"), ' ');
   command.insert(command.begin(), RAILFAB_PROGRAM);
   return run_program(command);
 }
@@ -103,5 +104,7 @@ bool bench_simulate() {
       {"simulate --collective alltoall --pxn off --trials 1", 1'024, {Seconds{2}, 1024}},
   });
 }
+
+bool bench_explore() { return bench_commands({{"explore --gpus", 16'384, {Seconds{60}, 1024}}}); }
 
 }  // namespace railfab::bench
