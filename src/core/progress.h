@@ -20,4 +20,14 @@ class Progress {
   virtual void show(std::string_view /*task*/, double /*done*/) {}
 };
 
+/// For one of many parts of a task: it can be cancelled, but stays off the task's bar.
+class CancelOnly : public Progress {
+ public:
+  explicit CancelOnly(Progress& outer) : outer_(outer) {}
+  void check() override { outer_.check(); }
+
+ private:
+  Progress& outer_;
+};
+
 }  // namespace railfab

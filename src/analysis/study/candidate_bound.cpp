@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "analysis/study/prediction.h"
 #include "model/fabric/cuts.h"
 #include "sim/capacity_bound.h"
 #include "sim/framing.h"
@@ -104,8 +105,7 @@ CollectiveBound bound_collective(const Cluster& cluster, const Collective& colle
                                  Progress& progress) {
   const Fabric& fabric = cluster.fabric;
   Warnings ignored;
-  NcclSettings nccl = read_nccl_settings(cluster.spec.nccl.env, ignored);
-  nccl.pxn = nccl.pxn && cluster.spec.nccl.minor_version >= kFirstVersionWithPxn;
+  const NcclSettings nccl = settings_for(cluster.spec, {}, ignored);
   if (collective.traffic == alltoall_traffic) {
     const int gathered = nccl.pxn && nccl.pxn_for_send_receive ? fabric.gpus_sharing_nics() : 1;
     const std::int64_t ranks = fabric.gpu_count();

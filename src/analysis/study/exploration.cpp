@@ -22,16 +22,6 @@ constexpr std::int64_t kMostSimulatedConnections = 3 << 25;
 /// Each thread holds a whole fabric, so large searches get fewer threads.
 constexpr int kMostGpusInMemory = 1 << 19;
 
-/// Lets a part of the search be cancelled, without a bar of its own.
-class CancelOnly : public Progress {
- public:
-  explicit CancelOnly(Progress& outer) : outer_(outer) {}
-  void check() override { outer_.check(); }
-
- private:
-  Progress& outer_;
-};
-
 Spec spec_of_candidate(const Search& search, const Candidate& candidate) {
   return read_spec({"explore", candidate.spec}, {}, search.load);
 }

@@ -23,16 +23,6 @@ std::vector<DeviceId> servers_of_flows(const Fabric& fabric, const std::vector<F
   return {servers.begin(), servers.end()};
 }
 
-/// Passes on cancellation, and keeps a simulation's bar from replacing the study's.
-class CancelOnly : public Progress {
- public:
-  explicit CancelOnly(Progress& outer) : outer_(outer) {}
-  void check() override { outer_.check(); }
-
- private:
-  Progress& outer_;
-};
-
 }  // namespace
 
 JobMeter::JobMeter(const Cluster& cluster, WatchedJob job, RunOptions options,

@@ -7,18 +7,6 @@
 namespace railfab {
 namespace {
 
-NcclSettings settings_for(const Spec& spec, const RunOptions& options, Warnings& warnings) {
-  auto variables = spec.nccl.env;
-  variables.insert(variables.end(), options.env.begin(), options.env.end());
-  NcclSettings settings = read_nccl_settings(variables, warnings);
-  settings.pxn = settings.pxn && spec.nccl.minor_version >= kFirstVersionWithPxn;
-  settings.qps = options.qps.value_or(settings.qps);
-  if (options.pxn) {
-    settings.pxn = settings.pxn_for_send_receive = *options.pxn;
-  }
-  return settings;
-}
-
 // One algorithm never stands in for another.
 void require_modelled(const CollectiveRun& run, const Pipeline& pipeline) {
   const Collective& collective = *run.collective;
@@ -44,6 +32,18 @@ Prediction describe_run(const Trials& trials, const NcclSettings& nccl, const Ru
 }
 
 }  // namespace
+
+NcclSettings settings_for(const Spec& spec, const RunOptions& options, Warnings& warnings) {
+  auto variables = spec.nccl.env;
+  variables.insert(variables.end(), options.env.begin(), options.env.end());
+  NcclSettings settings = read_nccl_settings(variables, warnings);
+  settings.pxn = settings.pxn && spec.nccl.minor_version >= kFirstVersionWithPxn;
+  settings.qps = options.qps.value_or(settings.qps);
+  if (options.pxn) {
+    settings.pxn = settings.pxn_for_send_receive = *options.pxn;
+  }
+  return settings;
+}
 
 Prediction predict_collective(const Cluster& cluster, const CollectiveRun& run,
                               const RunOptions& options, Warnings& warnings, Progress& progress) {

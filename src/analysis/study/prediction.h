@@ -58,6 +58,9 @@ struct Prediction {
   }
 };
 
+/// Flags override --env, which overrides the spec.
+NcclSettings settings_for(const Spec& spec, const RunOptions& options, Warnings& warnings);
+
 Prediction predict_collective(const Cluster& cluster, const CollectiveRun& run,
                               const RunOptions& options, Warnings& warnings, Progress& progress);
 

@@ -33,16 +33,6 @@ void require_within_limits(const Schedule& schedule, bool planned, const RunOpti
   }
 }
 
-/// Keeps one trial's progress off the bar that counts them all.
-class Quiet : public Progress {
- public:
-  explicit Quiet(Progress& outer) : outer_(outer) {}
-  void check() override { outer_.check(); }
-
- private:
-  Progress& outer_;
-};
-
 std::int64_t default_trials(const Schedule& schedule, bool times_each_stream) {
   const auto affordable =
       kConnectionsInDefaultTrials / std::max<std::int64_t>(schedule.connections, 1);
@@ -73,7 +63,7 @@ Trials run_trials(const Cluster& cluster, const Forwarding& forwarding, const Sc
                              : 1);
   std::atomic<int> finished = 0;
   const std::size_t count = trials.outcomes.size();
-  Quiet quiet(progress);
+  CancelOnly quiet(progress);
   parallel_for(count + 1, options.threads, [&](std::size_t trial) {
     if (trial == count) {
       trials.least_time = least_time(forwarding, schedule, progress);

@@ -77,25 +77,6 @@ struct SearchBase {
   int nics = 0;
 };
 
-// `assignment` is as for --set, and read_spec has accepted it.
-void set_spec_key(YamlNode& root, const Text& assignment) {
-  const auto equals = assignment.value.find('=');
-  const std::string text(trim(assignment.value.substr(equals + 1)));
-  YamlNode value{text.empty() ? YamlNode::Kind::null : YamlNode::Kind::scalar, {}, text};
-  if (text.find_first_of("[{\"'") == 0) {
-    value = parse_yaml({assignment.where.file, text});
-  }
-  relocate(value, assignment.where);
-  YamlNode* node = &root;
-  for (const std::string& name : split(assignment.value.substr(0, equals), '.')) {
-    node->kind = YamlNode::Kind::map;
-    node =
-        node->find(name) ? node->find(name) : &node->children.emplace_back(YamlNode{.key = {name}});
-  }
-  value.key = node->key;
-  *node = value;
-}
-
 void require_switch_left_open(const YamlNode& base) {
   const YamlNode* backend = base.find("backend");
   const YamlNode* fixed = backend ? backend->find("switch") : nullptr;
@@ -137,7 +118,7 @@ SearchBase read_search_base(const Request& request) {
   drop_spec_sizes(base.tree);
   overrides.push_back({fmt::format("servers.count={}", servers)});
   for (const Text& assignment : overrides) {
-    set_spec_key(base.tree, assignment);
+    apply_override(base.tree, assignment);
   }
   for (const auto& [name, full] : full_paths) {
     name_files_in_full(base.tree, name, full);

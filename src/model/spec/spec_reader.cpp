@@ -20,35 +20,6 @@ YamlNode parse_override_value(const std::string& text, const Position& where) {
   return value;
 }
 
-void apply_override(YamlNode& root, const Text& assignment) {
-  const auto equals = assignment.value.find('=');
-  const auto path = split(assignment.value.substr(0, equals), '.');
-  if (equals == std::string::npos || path.size() > kDeepestYamlNesting) {
-    throw InputError({"usage", assignment.where, in_quotes(assignment.value) + " is not KEY=VALUE",
-                      "write it like backend.oversubscription=3:1"});
-  }
-  YamlNode* node = &root;
-  for (const auto& name : path) {
-    if (node->kind == YamlNode::Kind::list) {
-      throw InputError({"usage", assignment.where, node->key.value + " is a list",
-                        "set the whole list, like key=[a, b]"});
-    }
-    if (node->kind == YamlNode::Kind::scalar && canonical(node->key.value) == "switch") {
-      // `switch: sn5600` is short for `switch: {model: sn5600}`.
-      node->children = {{node->kind, node->where, node->text, {"model", node->where}}};
-    }
-    node->kind = YamlNode::Kind::map;
-    if (node->find(name) == nullptr) {
-      node->children.push_back({.where = assignment.where, .key = {name, assignment.where}});
-    }
-    node = node->find(name);
-  }
-  const Text key{node->key.value, assignment.where};
-  *node = parse_override_value(std::string(trim(assignment.value.substr(equals + 1))),
-                               assignment.where);
-  node->key = key;
-}
-
 File refuse_to_load(const Text& path, Bytes /*limit*/) {
   throw InputError({.where = path.where,
                     .cause = "this spec cannot name other files",
@@ -82,6 +53,35 @@ void require_known_version(const YamlNode& root) {
 }
 
 }  // namespace
+
+void apply_override(YamlNode& root, const Text& assignment) {
+  const auto equals = assignment.value.find('=');
+  const auto path = split(assignment.value.substr(0, equals), '.');
+  if (equals == std::string::npos || path.size() > kDeepestYamlNesting) {
+    throw InputError({"usage", assignment.where, in_quotes(assignment.value) + " is not KEY=VALUE",
+                      "write it like backend.oversubscription=3:1"});
+  }
+  YamlNode* node = &root;
+  for (const auto& name : path) {
+    if (node->kind == YamlNode::Kind::list) {
+      throw InputError({"usage", assignment.where, node->key.value + " is a list",
+                        "set the whole list, like key=[a, b]"});
+    }
+    if (node->kind == YamlNode::Kind::scalar && canonical(node->key.value) == "switch") {
+      // `switch: sn5600` is short for `switch: {model: sn5600}`.
+      node->children = {{node->kind, node->where, node->text, {"model", node->where}}};
+    }
+    node->kind = YamlNode::Kind::map;
+    if (node->find(name) == nullptr) {
+      node->children.push_back({.where = assignment.where, .key = {name, assignment.where}});
+    }
+    node = node->find(name);
+  }
+  const Text key{node->key.value, assignment.where};
+  *node = parse_override_value(std::string(trim(assignment.value.substr(equals + 1))),
+                               assignment.where);
+  node->key = key;
+}
 
 Spec read_spec(const File& file, const std::vector<Text>& overrides, const Loader& load) {
   YamlNode root = parse_yaml(file);

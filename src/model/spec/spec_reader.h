@@ -12,6 +12,8 @@ namespace railfab {
 /// may name no file.
 Spec read_spec(const File& file, const std::vector<Text>& overrides, const Loader& load = {});
 
+void apply_override(YamlNode& root, const Text& assignment);
+
 /// A commented spec to start from.
 std::string starter_spec();
 
