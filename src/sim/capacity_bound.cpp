@@ -45,14 +45,9 @@ Seconds least_time(const Forwarding& forwarding, const Schedule& schedule, Progr
       takes_alone(bytes, fabric.links[connection.from].speed.bytes_per_second());
       at_link[connection.from].out += bytes;
       at_link[connection.to].in += bytes;
-      CutId from = tree.cut_of[fabric.links[connection.from].b.device];
-      CutId to = tree.cut_of[fabric.links[connection.to].b.device];
-      // Parents have higher ids, so the lower of the two cannot hold the other end.
-      while (from != to) {
-        CutId& lower = from < to ? from : to;
-        (from < to ? at_cut[from].out : at_cut[to].in) += bytes;
-        lower = tree.cuts[lower].parent;
-      }
+      tree.for_each_crossed(
+          fabric.links[connection.from].b.device, fabric.links[connection.to].b.device,
+          [&](CutId cut, bool outward) { (outward ? at_cut[cut].out : at_cut[cut].in) += bytes; });
     }
   });
 

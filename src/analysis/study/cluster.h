@@ -4,13 +4,18 @@
 #include "model/topology/topology.h"
 #include "plan/addressing/address_plan.h"
 #include "plan/routing/forwarding.h"
+#include "plan/routing/load_balancer.h"
 
 namespace railfab {
 
 /// A spec and what follows from it. Its parts refer to each other, so it stays where it is built.
 struct Cluster {
   Cluster(Spec wanted, Warnings& warnings)
-      : spec(std::move(wanted)), fabric(build_fabric(spec, warnings)), addresses(fabric) {}
+      : spec(std::move(wanted)), fabric(build_fabric(spec, warnings)), addresses(fabric) {
+    for (const Network& network : fabric.networks) {
+      load_balancer_for(network, network.load_balancing);
+    }
+  }
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 

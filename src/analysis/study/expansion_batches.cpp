@@ -13,7 +13,7 @@ namespace {
 struct Allowance {
   /// Of its outward bandwidth, what each switch and NIC keeps.
   double keeps;
-  /// The share of the running hosts that may be taken offline.
+  /// The share of the running hosts of each role that may be taken offline.
   double drains;
 };
 
@@ -99,10 +99,16 @@ class UnplugChooser {
     }
     std::vector<std::pair<BoxId, int>> hosts(waits.begin(), waits.end());
     std::ranges::stable_sort(hosts, {}, [](const auto& host) { return host.second; });
-    const auto most = std::ceil(allowance_.drains * static_cast<double>(wiring_.hosts.size()));
-    hosts.resize(std::min(hosts.size(), static_cast<std::size_t>(most)));
+    // For each role apart, so that a batch does not take all of the storage.
+    std::map<std::string, double> room;
+    for (const BoxId host : wiring_.hosts) {
+      room[wiring_.boxes[host].role] += allowance_.drains;
+    }
     for (const auto& [host, waiting] : hosts) {
-      drained_[host] = true;
+      if (double& left = room[wiring_.boxes[host].role]; left > 0) {
+        drained_[host] = true;
+        --left;
+      }
     }
   }
 

@@ -35,7 +35,13 @@ bool is_same_switch_model(const Fabric& before, const Device& was, const Fabric&
 DeviceMatch match_devices(const Fabric& before, const Fabric& after) {
   DeviceMatch match{IdVector<DeviceId, DeviceId>(before.devices.size(), kNoId<DeviceId>),
                     IdVector<DeviceId, DeviceId>(after.devices.size(), kNoId<DeviceId>)};
+  const bool keeps_servers = before.servers.gpus == after.servers.gpus &&
+                             canonical(before.servers.model) == canonical(after.servers.model);
   const auto offer = [&](DeviceId old_id, DeviceId new_id) {
+    if (!keeps_servers && (before.server_ids().contains(before.chassis(old_id)) ||
+                           after.server_ids().contains(after.chassis(new_id)))) {
+      return;
+    }
     const Device& was = before.devices[old_id];
     const Device& is = after.devices[new_id];
     if (match.new_of_old[old_id] == kNoId<DeviceId> &&

@@ -12,11 +12,12 @@ class WiringMerger {
   WiringMerger(const Fabric& before, const Fabric& after, const DeviceMatch& match)
       : before_(before), after_(after), match_(match) {
     for (const Device& device : after.devices) {
-      wiring_.boxes.add({device.name, device.tier});
+      wiring_.boxes.add({device.name, device.tier, device.role});
     }
     for (const DeviceId id : before.devices.ids()) {
       box_of_old_.add(match.new_of_old[id] == kNoId<DeviceId>
-                          ? wiring_.boxes.add({before.devices[id].name, before.devices[id].tier})
+                          ? wiring_.boxes.add({before.devices[id].name, before.devices[id].tier,
+                                               before.devices[id].role})
                           : id_at<BoxId>(index_of(match.new_of_old[id])));
     }
   }

@@ -14,6 +14,7 @@ enum class RunningNicId : std::uint32_t {};
 struct Box {
   std::string name;
   int tier = 0;
+  std::string role;
 };
 
 struct WireEnd {

@@ -23,7 +23,12 @@ constexpr std::int64_t kMostSimulatedConnections = 3 << 25;
 constexpr int kMostGpusInMemory = 1 << 19;
 
 Spec spec_of_candidate(const Search& search, const Candidate& candidate) {
-  return read_spec({"explore", candidate.spec}, {}, search.load);
+  // Upper tiers are cabled in full, so large switches in many tiers can dwarf a small cluster.
+  constexpr std::int64_t kMostLinksPerGpu = 64;
+  constexpr std::int64_t kAlwaysFewLinks = 1 << 14;
+  Spec spec = read_spec({"explore", candidate.spec}, {}, search.load);
+  spec.backend.most_links = std::max(search.gpus * kMostLinksPerGpu, kAlwaysFewLinks);
+  return spec;
 }
 
 ExploredDesign measure_candidate(const Search& search, const Candidate& candidate,
@@ -203,8 +208,10 @@ void recommend_design(Exploration& found) {
     return predicted ? design.predicted_busbw_GBps.value_or(-1) : design.bound_busbw_GBps;
   };
   found.fastest = std::ranges::max(found.front, {}, speed);
-  found.recommended = *std::ranges::find_if(found.front, [&](std::size_t index) {
-    return speed(index) >= (1 - kAsFastWithin) * speed(found.fastest);
+  // The front is in order of cost, and min takes the first of equals.
+  found.recommended = std::ranges::min(found.front, {}, [&](std::size_t index) {
+    return std::pair{speed(index) < (1 - kAsFastWithin) * speed(found.fastest),
+                     found.designs[index].blast_radius == found.gpus};
   });
 }
 

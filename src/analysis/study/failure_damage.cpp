@@ -86,14 +86,15 @@ class Fragments {
     }
   }
 
-  bool reaches_main_part(NicId nic) const {
+  /// Of the NIC's links that lead into a main part.
+  BitRate live_rate(NicId nic) const {
+    BitRate rate;
     for (const LinkId link : fabric_.nics[nic].links) {
-      if (conditions_.is_up(link) &&
-          fragments_[fragment_of_[fabric_.links[link].b.device]].is_main) {
-        return true;
+      if (fragments_[fragment_of_[fabric_.links[link].b.device]].is_main) {
+        rate += conditions_.rate(fabric_, link);
       }
     }
-    return false;
+    return rate;
   }
 
   bool is_split = false;
@@ -239,14 +240,17 @@ Damage DamageGauge::measure(const Conditions& conditions) const {
   for (const NetworkId id : fabric_.networks.ids()) {
     const Network& network = fabric_.networks[id];
     const Fragments fragments(fabric_, network, conditions, healthy_[id].islands);
+    BitRate injection;
     for (const NicId nic : network.nics) {
-      is_reachable[nic] = fragments.reaches_main_part(nic) ? 1 : 0;
+      const BitRate rate = fragments.live_rate(nic);
+      is_reachable[nic] = rate > BitRate{} ? 1 : 0;
+      injection += fabric_.server_ids().contains(fabric_.nics[nic].host) ? rate : BitRate{};
     }
     const auto capacity = is_untouched(fabric_, network, conditions)
                               ? healthy_[id].capacity
                               : network_capacity(fabric_, id, conditions);
     NetworkDamage own{.is_split = fragments.is_split,
-                      .injection = share_left(capacity.injection, healthy_[id].capacity.injection),
+                      .injection = share_left(injection, healthy_[id].capacity.injection),
                       .bisection = share_left(capacity.bisection, healthy_[id].capacity.bisection),
                       .uplinks = least_uplink_share(fabric_, network, conditions)};
     count_cut_off(fabric_, network, is_reachable, own);

@@ -80,6 +80,30 @@ JobFigure JobMeter::predict(const Measure& measure, const Conditions& conditions
           prediction.busbw_GBps(result, result.time.mean)};
 }
 
+bool JobMeter::keeps_its_routes(const Conditions& conditions, Progress& progress) const {
+  // A workload that was skipped may be the one that needs the lost routes.
+  if (!flows_.empty() || !notes_.empty()) {
+    return false;
+  }
+  const Fabric& fabric = cluster_.fabric;
+  const Forwarding healthy(fabric, kBackend);
+  const Forwarding damaged(fabric, kBackend, conditions);
+  Warnings already_given;
+  const Job job = make_job(healthy, servers_, settings_for(cluster_.spec, options_, already_given));
+  bool keeps = true;
+  for (const Measure& measure : measures_) {
+    const Collective& collective = *measure.run->collective;
+    collective.traffic(job, collective.passes)
+        .schedule.for_each(progress, [&](const Stream& stream) {
+          for (const Connection& each : stream.connections) {
+            keeps = keeps && damaged.connects(fabric.links[each.from].b.device,
+                                              fabric.links[each.to].b.device);
+          }
+        });
+  }
+  return keeps;
+}
+
 Restart JobMeter::restart(const Conditions& conditions, const std::vector<DeviceId>& servers,
                           Progress& progress) const {
   Restart restart{static_cast<int>(servers.size()) * cluster_.fabric.servers.gpus};

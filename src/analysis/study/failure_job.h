@@ -44,6 +44,9 @@ class JobMeter {
   Restart restart(const Conditions& conditions, const std::vector<DeviceId>& servers,
                   Progress& progress) const;
 
+  /// Whether every connection of the running collectives still has a route. False if unknown.
+  bool keeps_its_routes(const Conditions& conditions, Progress& progress) const;
+
   const std::vector<DeviceId>& servers() const { return servers_; }
   int gpus() const { return static_cast<int>(servers_.size()) * cluster_.fabric.servers.gpus; }
   const std::vector<JobFigure>& healthy() const { return healthy_; }

@@ -71,6 +71,10 @@ void add_outcomes(const Fabric& fabric, const Conditions& conditions, const JobM
   Damage& damage = result.damage;
   result.routing = routing_recovery(fabric, conditions, damage);
   result.restart = meter.restart(conditions, damage.restart_servers, progress);
+  if (damage.job_loss == JobLoss::path && meter.keeps_its_routes(conditions, progress)) {
+    damage.job_loss = JobLoss::none;
+    result.instances_stopping_job = 0;
+  }
   // The cables may hang together where the routing does not.
   if (!result.restart.obstacle.empty()) {
     damage.job_loss = damage.job_loss == JobLoss::none ? JobLoss::path : damage.job_loss;

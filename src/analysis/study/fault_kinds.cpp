@@ -148,6 +148,11 @@ void Fault::apply(const Fabric& fabric, Conditions& conditions) const {
   }
   for (const GpuId gpu : gpus) {
     conditions.fail(gpu);
+    // In a switchless torus, the GPU is also a router.
+    if (const LinkId link = fabric.nics[fabric.nics_of(gpu).first].links.first;
+        fabric.is_internal(link)) {
+      conditions.fail(fabric, fabric.links[link].b.device);
+    }
   }
 }
 

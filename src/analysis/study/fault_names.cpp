@@ -109,6 +109,12 @@ void refuse_unknown_device(const Fabric& fabric, const Text& name) {
       known.push_back(port_name(fabric, arc));
     }
     const std::string owner = printable(fabric.devices[device].name);
+    if (fabric.server_ids().contains(device) && is_all_digits(port)) {
+      throw InputError({"unknown_name", name.where,
+                        fmt::format("{} has no cabled port {}", owner, in_quotes(port)),
+                        fmt::format("write gpu={0}:{1} for the GPU, or {0}:{2} for a port", owner,
+                                    port, printable(nearest(port, known)))});
+    }
     throw InputError({"unknown_name", name.where,
                       fmt::format("{} has no cabled port {}", owner, in_quotes(port)),
                       known.empty() ? "name the device alone"
@@ -122,7 +128,8 @@ void refuse_unknown_device(const Fabric& fabric, const Text& name) {
   }
   const std::string device = name.value.substr(0, name.value.rfind(':'));
   throw InputError({"unknown_name", name.where, "there is no device named " + in_quotes(device),
-                    fmt::format("the nearest is {}; 'railfab design -o DIR' lists them all",
+                    fmt::format("the nearest is {}; 'railfab design -o DIR' lists them all. A "
+                                "rack, rail or the like needs its kind, as in rack=NAME",
                                 printable(nearest(device, known)))});
 }
 

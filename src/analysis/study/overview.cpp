@@ -27,8 +27,7 @@ void or_note_why_not(std::string_view what, std::string_view command,
 Overview make_overview(const Cluster& cluster, const RunOptions& options, Warnings& warnings,
                        Progress& progress) {
   const Network& backend = cluster.fabric.networks[kBackend];
-  // A mistake in the spec must stop the build, not become a note.
-  load_balancer_for(backend, backend.load_balancing);
+
   RunOptions quick = options;
   quick.most_connections = kQuickConnections;
   const auto runs = standard_runs();

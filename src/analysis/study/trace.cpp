@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/study/fault_names.h"
+#include "analysis/study/prediction.h"
 #include "analysis/study/trace_route.h"
 #include "plan/workload/nccl_settings.h"
 
@@ -82,7 +83,7 @@ std::vector<TrafficDomain> domains_to_trace(const Fabric& fabric, const TraceEnd
   const std::string ends = printable(fmt::format("{} and {}", from.name, to.name));
   if (domains.empty()) {
     throw InfeasibleError(
-        {.cause = "no network joins " + ends, .fix = "trace from each of them to a server"});
+        {.cause = "no traffic domain joins " + ends, .fix = "trace from each of them to a server"});
   }
   if (!asked) {
     return domains;
@@ -117,9 +118,8 @@ Trace trace_packet(const Cluster& cluster, const TraceQuery& query, Warnings& wa
                       .cause = "both ends are " + in_quotes(to.name),
                       .fix = "give two different GPUs or hosts"});
   }
-  const NcclSettings nccl = read_nccl_settings(cluster.spec.nccl.env, warnings);
-  const bool pxn = query.pxn.value_or(nccl.pxn && nccl.pxn_for_send_receive &&
-                                      cluster.spec.nccl.minor_version >= kFirstVersionWithPxn);
+  const NcclSettings nccl = settings_for(cluster.spec, {.pxn = query.pxn}, warnings);
+  const bool pxn = nccl.pxn && nccl.pxn_for_send_receive;
   const RouteTracer tracer{cluster, query.conditions, from, to, query.seed};
 
   Trace trace{from.name, to.name};

@@ -112,6 +112,12 @@ SearchBase read_search_base(const Request& request) {
     return base.files[name.value] = base.files[full] = read_file(full, limit);
   });
 
+  for (const Text& assignment : request.all("--set")) {
+    if (canonical(assignment.value).starts_with("servers.count=")) {
+      throw InputError({"usage", assignment.where,
+                        "explore takes the number of servers from --gpus", "remove this --set"});
+    }
+  }
   const int servers = divide_up(gpus, spec.servers.gpus.value);
   base.gpus = servers * spec.servers.gpus.value;
   base.nics = spec.backend.nics.value;

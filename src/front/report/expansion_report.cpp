@@ -206,7 +206,9 @@ std::string downtime_text(const NetworkExpansion& network) {
         "connected.\nUp to {} offline at once.\n",
         counted(most, "host"));
   }
-  return network.running_hosts > 0 ? "No downtime: the running hosts stay connected.\n" : "";
+  return network.running_hosts > 0
+             ? "No downtime: the running hosts stay connected.\n"
+             : "No host is on this network both before and after, so none stays running on it.\n";
 }
 
 std::string network_expansion_text(const NetworkExpansion& network) {

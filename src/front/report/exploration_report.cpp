@@ -36,11 +36,13 @@ std::string recommendation_reason(const Exploration& found) {
   const auto simulated = std::ranges::count_if(
       found.designs, [](const auto& design) { return design.predicted_busbw_GBps.has_value(); });
   std::string reason = fmt::format(
-      "{}, it is the cheapest whose {} ({:.1f} GB/s) is within {:.0f}% of the best ({:.1f}).",
+      "{}, it is the cheapest whose {} ({:.1f} GB/s) is within {:.0f}% of the best ({:.1f}){}.",
       simulated > 0 ? fmt::format("Of the {} simulated", counted(simulated, "design"))
                     : "This size is too large to simulate quickly; on the front",
       simulated > 0 ? "prediction" : "bound", speed(chosen), 100 * kAsFastWithin,
-      speed(found.designs[found.fastest]));
+      speed(found.designs[found.fastest]),
+      chosen.blast_radius < found.gpus ? ", and in which no one switch stops every GPU"
+                                       : "; in each such design, one switch can stop every GPU");
   const auto beside = [&](std::size_t index, const char* merit) {
     const ExploredDesign& other = found.designs[index];
     reason += fmt::format(

@@ -4,7 +4,7 @@ namespace railfab {
 namespace {
 
 // Claims every switch of the seed's tier that shares a cut below with it.
-void flood(const Fabric& fabric, const Conditions& conditions, DeviceId seed, CutTree& tree,
+void flood(const Fabric& fabric, DeviceId seed, CutTree& tree,
            const IdVector<CutId, std::vector<DeviceId>>& switches_above) {
   const int tier = fabric.devices[seed].tier;
   const CutId cut = tree.cuts.add({tier, seed});
@@ -14,11 +14,7 @@ void flood(const Fabric& fabric, const Conditions& conditions, DeviceId seed, Cu
     pending.pop_back();
     for (const ArcId arc : fabric.arcs_from(device)) {
       const DeviceId peer = fabric.head(arc).device;
-      if (fabric.is_host(peer)) {
-        continue;
-      }
-      if (fabric.devices[peer].tier >= tier) {
-        tree.cuts[cut].capacity += conditions.rate(fabric, link_of(arc));
+      if (fabric.is_host(peer) || fabric.devices[peer].tier >= tier) {
         continue;
       }
       const CutId child = tree.cut_of[peer];
@@ -34,8 +30,7 @@ void flood(const Fabric& fabric, const Conditions& conditions, DeviceId seed, Cu
   }
 }
 
-void add_group_cuts(const Fabric& fabric, const Conditions& conditions, const Network& network,
-                    CutTree& tree) {
+void add_group_cuts(const Fabric& fabric, const Network& network, CutTree& tree) {
   CutId cut{};
   int group = kNoLabel;
   for (const DeviceId device : network.switches) {
@@ -43,12 +38,6 @@ void add_group_cuts(const Fabric& fabric, const Conditions& conditions, const Ne
       cut = tree.cuts.add({1, device});
     }
     tree.cuts[tree.cut_of[device]].parent = cut;
-    for (const ArcId arc : fabric.arcs_from(device)) {
-      if (const Device& peer = fabric.devices[fabric.head(arc).device];
-          peer.tier > 0 && peer.group != group) {
-        tree.cuts[cut].capacity += conditions.rate(fabric, link_of(arc));
-      }
-    }
   }
 }
 
@@ -68,12 +57,19 @@ CutTree find_cuts(const Fabric& fabric, NetworkId network, const Conditions& con
     }
     for (const DeviceId device : own.switches) {
       if (fabric.devices[device].tier == tier && tree.cut_of[device] == kNoId<CutId>) {
-        flood(fabric, conditions, device, tree, switches_above);
+        flood(fabric, device, tree, switches_above);
       }
     }
   }
   if (own.routing == RoutingRule::between_groups && own.tiers.size() == 1) {
-    add_group_cuts(fabric, conditions, own, tree);
+    add_group_cuts(fabric, own, tree);
+  }
+  for (const LinkId id : own.links) {
+    if (const Link& link = fabric.links[id]; !fabric.is_host(link.a.device)) {
+      const BitRate rate = conditions.rate(fabric, id);
+      tree.for_each_crossed(link.a.device, link.b.device,
+                            [&](CutId cut, bool /*outward*/) { tree.cuts[cut].capacity += rate; });
+    }
   }
   return tree;
 }

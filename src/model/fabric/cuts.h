@@ -22,6 +22,17 @@ struct CutTree {
   IdVector<CutId, Cut> cuts;
   /// For a switch, the smallest cut that holds it.
   IdVector<DeviceId, CutId> cut_of;
+
+  /// Calls `visit(cut, outward)` for each cut that holds just one of two switches.
+  template <class Visit>
+  void for_each_crossed(DeviceId from_switch, DeviceId to_switch, Visit visit) const {
+    // Parents have higher ids, so the lower of the two cannot hold the other end.
+    for (CutId from = cut_of[from_switch], to = cut_of[to_switch]; from != to;) {
+      CutId& lower = from < to ? from : to;
+      visit(lower, from < to);
+      lower = cuts[lower].parent;
+    }
+  }
 };
 
 CutTree find_cuts(const Fabric& fabric, NetworkId network, const Conditions& conditions = {});

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/random.h"
+
 namespace railfab {
 
 std::string numbered_name(std::string_view prefix, int index, int total, int least_digits) {
@@ -35,6 +37,10 @@ std::string plain_name(std::string_view name) {
   std::string plain(name);
   std::ranges::replace_if(
       plain, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '.'; }, '-');
+  if (std::ranges::any_of(name, [](unsigned char c) { return c > 0x7f; })) {
+    // Otherwise all such names of one length would be the same.
+    plain = fmt::format("{:.50}-{:08x}", plain, hash_name(name) >> 32);
+  }
   return std::isalnum(static_cast<unsigned char>(plain[0])) == 0 ? 'x' + plain : plain;
 }
 

@@ -188,6 +188,8 @@ struct NetworkSpec {
   DragonflySpec dragonfly;
   TorusSpec torus;
   CustomSpec custom;
+  /// A lower limit than the usual one, for a search over many designs.
+  std::optional<std::int64_t> most_links;
   /// About keys that the topology does not use.
   Warnings warnings;
 

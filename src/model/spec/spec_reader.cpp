@@ -41,6 +41,13 @@ void require_in_own_section(const YamlNode& root, const Keys& keys, std::string_
   }
 }
 
+void require_section(const YamlNode& root, std::string_view section) {
+  if (root.find(section) == nullptr) {
+    throw InputError({"missing_key", root.where, fmt::format("the spec has no '{}'", section),
+                      "add that section; 'railfab init' writes an example"});
+  }
+}
+
 void require_known_version(const YamlNode& root) {
   if (const auto* node = root.find("version")) {
     const Field version{*node, "version"};
@@ -105,17 +112,13 @@ Spec read_spec(const File& file, const std::vector<Text>& overrides, const Loade
   require_known_keys({root, ""}, keys);
   require_in_own_section(root, keys, "servers", "backend");
   require_in_own_section(root, keys, "backend", "servers");
-  for (const auto* section : {"servers", "backend"}) {
-    if (root.find(section) == nullptr) {
-      throw InputError({"missing_key", root.where, fmt::format("the spec has no '{}'", section),
-                        "add that section; 'railfab init' writes an example"});
-    }
-  }
+  require_section(root, "servers");
   if (const auto* node = root.find("catalog")) {
     read_catalog_section({*node, "catalog"}, catalog, spec.supplies, loader);
   }
   read_supplies(catalog, root.where, spec.supplies);
   read_keys({root, ""}, keys);
+  require_section(root, "backend");
   return spec;
 }
 

@@ -28,7 +28,7 @@ class CustomBuilder {
 
   void build() {
     const auto servers = find_listed_servers(list_, known_server_names(), draft_.servers, spec_);
-    const auto nodes = find_named(list_, spec_.custom.other_hosts, spec_.where);
+    const auto nodes = find_other_hosts(list_, servers, spec_);
     std::vector<int> hosts = servers;
     hosts.insert(hosts.end(), nodes.begin(), nodes.end());
     tiers_ = find_tiers(list_, hosts);
@@ -51,6 +51,9 @@ class CustomBuilder {
     cable_switches();
     draft_.finish();
     infer_labels(draft_.fabric, draft_.id);
+    if (draft_.network().routing == RoutingRule::up_down) {
+      warn_of_unused_links(list_, tiers_, draft_.warnings);
+    }
   }
 
  private:

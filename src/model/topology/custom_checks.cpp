@@ -49,11 +49,19 @@ int require_equal_link_counts(const LinkList& list, const std::vector<int>& serv
 void warn_of_odd_cables(const LinkList& list, const std::vector<int>& servers,
                         const std::vector<int>& tiers, int links_per_nic, Warnings& warnings) {
   const std::size_t most = warnings.size() + kMostCableWarnings;
+  std::map<int, std::size_t> most_links;
+  for (std::size_t device = 0; device < tiers.size(); ++device) {
+    most_links[tiers[device]] =
+        std::max(most_links[tiers[device]], list.devices[device].ends.size());
+  }
   for (int device = 0; device < std::ssize(list.devices) && warnings.size() < most; ++device) {
-    if (tiers[device] > 0 && list.devices[device].ends.size() == 1) {
+    const std::size_t links = list.devices[device].ends.size();
+    if (tiers[device] > 0 &&
+        (links == 1 || (tiers[device] > 1 && 4 * links <= most_links[tiers[device]]))) {
       warnings.push_back({"lone_link", list.where(device),
-                          fmt::format("{} has only this link, and is taken for a switch",
-                                      in_quotes(list.devices[device].name)),
+                          fmt::format("{} has only {}, and is taken for a switch",
+                                      in_quotes(list.devices[device].name),
+                                      counted(static_cast<int>(links), "link")),
                           "correct its name, or list it in other_hosts"});
     }
   }
@@ -80,6 +88,19 @@ void warn_of_odd_cables(const LinkList& list, const std::vector<int>& servers,
            "check this row, or the cable"});
     }
   });
+}
+
+void warn_of_unused_links(const LinkList& list, const std::vector<int>& tiers, Warnings& warnings) {
+  const auto is_sideways = [&](const ListedLink& link) {
+    return tiers[link.devices[0]] == tiers[link.devices[1]];
+  };
+  if (const auto first = std::ranges::find_if(list.links, is_sideways); first != list.links.end()) {
+    warnings.push_back(
+        {"unused_link",
+         {list.path, first->line},
+         fmt::format("routes go up and then down, so they leave out {} within a tier, such as this",
+                     counted(std::ranges::count_if(list.links, is_sideways), "link"))});
+  }
 }
 
 }  // namespace railfab

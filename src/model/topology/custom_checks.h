@@ -8,9 +8,12 @@ namespace railfab {
 int require_equal_link_counts(const LinkList& list, const std::vector<int>& servers,
                               const std::vector<int>& tiers);
 
-/// Warns of a switch with one link, which is usually a misspelt name, and of a NIC that is on
-/// another rail than the rest of its leaf.
+/// Warns of a switch with very few links, which is usually a host or a misspelt name, and of a NIC
+/// that is on another rail than the rest of its leaf.
 void warn_of_odd_cables(const LinkList& list, const std::vector<int>& servers,
                         const std::vector<int>& tiers, int links_per_nic, Warnings& warnings);
+
+/// Of links within a tier, for a network that is routed up and down.
+void warn_of_unused_links(const LinkList& list, const std::vector<int>& tiers, Warnings& warnings);
 
 }  // namespace railfab

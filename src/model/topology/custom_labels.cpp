@@ -16,13 +16,18 @@ CutId root_of(const CutTree& tree, DeviceId device) {
   return cut;
 }
 
-// Links within a tier, such as a pair of leaves' peer links, matter only if nothing else joins
-// their ends.
+// Links within a tier that only pair switches up are peer links, and matter only if nothing else
+// joins their ends.
 bool needs_sideways_links(const Fabric& fabric, const Network& network, const CutTree& tree) {
+  std::map<DeviceId, DeviceId> peer_of;
+  const auto pairs_up = [&](DeviceId a, DeviceId b) {
+    return peer_of.try_emplace(a, b).first->second == b;
+  };
   for (const LinkId id : network.links) {
-    const Link& link = fabric.links[id];
-    if (!fabric.is_host(link.a.device) &&
-        root_of(tree, link.a.device) != root_of(tree, link.b.device)) {
+    const DeviceId a = fabric.links[id].a.device;
+    const DeviceId b = fabric.links[id].b.device;
+    if (!fabric.rises(upward(id)) &&
+        (root_of(tree, a) != root_of(tree, b) || !pairs_up(a, b) || !pairs_up(b, a))) {
       return true;
     }
   }

@@ -69,8 +69,6 @@ int likelihood(const LinkList& list, const std::vector<int>& family, const Netwo
                     "correct servers.count or a misspelt name, or list them in servers.names"});
 }
 
-}  // namespace
-
 std::vector<int> find_named(const LinkList& list, const std::vector<std::string>& names,
                             const Position& where) {
   std::unordered_map<std::string, int> ids;
@@ -89,6 +87,8 @@ std::vector<int> find_named(const LinkList& list, const std::vector<std::string>
   }
   return found;
 }
+
+}  // namespace
 
 std::vector<int> find_listed_servers(const LinkList& list, const std::vector<std::string>& names,
                                      const ServerSpec& servers, const NetworkSpec& network) {
@@ -118,6 +118,23 @@ std::vector<int> find_listed_servers(const LinkList& list, const std::vector<std
   refuse_to_guess(list, by_name, servers);
 }
 
+std::vector<int> find_other_hosts(const LinkList& list, const std::vector<int>& servers,
+                                  const NetworkSpec& network) {
+  const auto named = find_named(list, network.custom.other_hosts, network.where);
+  std::set<int> found(named.begin(), named.end());
+  for (const auto& [family, members] : group_devices(list, name_family)) {
+    const auto is_family = [&, &name = family](const char* role) { return name.ends_with(role); };
+    if (std::ranges::any_of(std::array{"manager#", "ufm#", "storage#", "frontend#", "management#"},
+                            is_family)) {
+      found.insert(members.begin(), members.end());
+    }
+  }
+  for (const int server : servers) {
+    found.erase(server);
+  }
+  return {found.begin(), found.end()};
+}
+
 std::vector<int> find_tiers(const LinkList& list, const std::vector<int>& hosts) {
   std::vector<int> tiers(list.devices.size(), -1);
   for (const int host : hosts) {
@@ -129,8 +146,8 @@ std::vector<int> find_tiers(const LinkList& list, const std::vector<int>& hosts)
     for (const ListedEnd end : list.devices[device].ends) {
       const int peer = list.peer(end);
       if (tiers[device] == 0 && tiers[peer] == 0) {
-        throw InputError({"bad_link", list.where(end), "this row joins two hosts",
-                          "correct one of the two devices"});
+        throw InputError(
+            {"bad_link", list.where(end), "this row joins two hosts", std::string(kHostLinkFix)});
       }
       if (tiers[peer] < 0 && tiers[device] < kMostListedTiers) {
         tiers[peer] = tiers[device] + 1;
@@ -144,6 +161,21 @@ std::vector<int> find_tiers(const LinkList& list, const std::vector<int>& hosts)
                       fmt::format("{} is not within {} links of any server",
                                   in_quotes(list.devices[device].name), kMostListedTiers),
                       "correct the names in this row, or add the missing links"});
+  }
+  // A leaf that is not filled yet is told by its name, and brings its neighbours down with it.
+  std::erase_if(queue, [&](int device) {
+    return tiers[device] < 2 || !name_family(list.devices[device]).ends_with("leaf#");
+  });
+  for (const int leaf : queue) {
+    tiers[leaf] = 1;
+  }
+  for (std::size_t i = 0; i < queue.size(); ++i) {
+    for (const ListedEnd end : list.devices[queue[i]].ends) {
+      if (const int peer = list.peer(end); tiers[peer] > tiers[queue[i]] + 1) {
+        tiers[peer] = tiers[queue[i]] + 1;
+        queue.push_back(peer);
+      }
+    }
   }
   return tiers;
 }

@@ -12,8 +12,9 @@ namespace railfab {
 std::vector<int> find_listed_servers(const LinkList& list, const std::vector<std::string>& names,
                                      const ServerSpec& servers, const NetworkSpec& network);
 
-std::vector<int> find_named(const LinkList& list, const std::vector<std::string>& names,
-                            const Position& where);
+/// Those of `other_hosts`, and those named as railfab names its nodes or like a UFM.
+std::vector<int> find_other_hosts(const LinkList& list, const std::vector<int>& servers,
+                                  const NetworkSpec& network);
 
 /// For each device, how many links it is from the nearest host.
 std::vector<int> find_tiers(const LinkList& list, const std::vector<int>& hosts);

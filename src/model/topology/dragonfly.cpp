@@ -143,6 +143,7 @@ class DragonflyBuilder {
       cable_group(group);
       cable_to_later_groups(group);
     }
+    warn_of_small_size();
   }
 
  private:
@@ -164,6 +165,22 @@ class DragonflyBuilder {
     network.routing = RoutingRule::between_groups;
     network.valiant = draft_.spec.dragonfly.valiant;
     network.host_links_per_leaf = layout_.hosts.links;
+  }
+
+  void warn_of_small_size() {
+    const NetworkSpec& spec = draft_.spec;
+    const int needed = divide_up(
+        (draft_.servers.max_count.value + node_slots(spec)) * spec.nics.value, layout_.hosts.links);
+    if (needed < layout_.width && spec.dragonfly.switches_per_group.value == 0) {
+      draft_.warnings.push_back(
+          {"empty_switches", spec.topology.where,
+           fmt::format("the servers fill {} of one group's {} leaves", needed, layout_.width),
+           fmt::format("set dragonfly.switches_per_group to {} or fewer", needed)});
+    }
+    if (spec.dragonfly.valiant && place_of_group_.size() < 3) {
+      draft_.warnings.push_back({"unused_key", spec.topology.where,
+                                 "Valiant routing needs a third group, so routes are minimal"});
+    }
   }
 
   DeviceId switch_at(int tier, int group, int index) const {

@@ -8,6 +8,7 @@
 
 #include "core/csv_reader.h"
 #include "core/quantity.h"
+#include "model/fabric/naming.h"
 
 namespace railfab {
 namespace {
@@ -31,11 +32,18 @@ std::vector<CsvColumn> link_columns() {
                   "dest", "dst",    "to",    "remote", "peer", "target", "2"};
   const auto device = {"device", "host", "hostname", "switch", "node", ""};
   const auto port = {"port", "interface", "intf"};
+  // NetBox's export calls a port a name.
+  const auto with = [](CsvColumn column, const char* name) {
+    column.names.emplace_back(name);
+    return column;
+  };
   return {named(a, device),
-          named(a, port),
+          with(named(a, port), "side_a_name"),
           named(b, device),
-          named(b, port),
-          {{"speed_gbps", "speed", "gbps", "link_speed"}, false},
+          with(named(b, port), "side_b_name"),
+          {{"speed_gbps", "speed", "gbps", "speed_gb/s", "link_speed", "link_speed_gbps",
+            "link_speed_gb/s"},
+           false},
           {{"fabric", "network"}, false},
           // Our own links.csv has these, and they need no warning.
           {{"a_address"}, false},
@@ -55,7 +63,7 @@ class LinkListReader {
     if (link.devices[0] == link.devices[1]) {
       throw InputError({"bad_link", where,
                         fmt::format("this row joins {} to itself", in_quotes(row[0].value)),
-                        "correct one of the two devices"});
+                        std::string(kHostLinkFix)});
     }
     const auto port_key = [&](int side) {
       return std::pair{link.devices[side], to_lower(link.ports[side])};
@@ -106,6 +114,13 @@ class LinkListReader {
     const auto [entry, fresh] =
         ids_.try_emplace(to_lower(name), static_cast<int>(list_.devices.size()));
     if (fresh) {
+      if (const auto [other, unique] = plain_names_.try_emplace(to_lower(plain_name(name)), name);
+          !unique) {
+        throw InputError({"bad_link", cell.where,
+                          fmt::format("{} differs from {} only in punctuation", in_quotes(name),
+                                      in_quotes(other->second)),
+                          "spell one device one way, and give two devices different names"});
+      }
       list_.devices.push_back({std::move(name)});
     }
     return entry->second;
@@ -113,6 +128,7 @@ class LinkListReader {
 
   LinkList list_;
   std::unordered_map<std::string, int> ids_;
+  std::unordered_map<std::string, std::string> plain_names_;
   std::map<std::pair<int, std::string>, int> users_;
 };
 

@@ -9,6 +9,9 @@
 
 namespace railfab {
 
+constexpr std::string_view kHostLinkFix =
+    "correct one of the two devices; or, for servers cabled without switches, use topology: torus";
+
 struct ListedLink {
   std::array<int, 2> devices;
   std::array<std::string, 2> ports;

@@ -48,11 +48,12 @@ NetworkDraft::NetworkDraft(Fabric& target, const ServerSpec& server_spec,
 }
 
 void NetworkDraft::expect(std::int64_t switches, std::int64_t links) {
-  if (switches > kMostSwitches || links > kMostLinks) {
+  const auto most_links = std::min(spec.most_links.value_or(kMostLinks), kMostLinks);
+  if (switches > kMostSwitches || links > most_links) {
     throw InputError({"limit", spec.where,
                       fmt::format("{} would have up to {} and {}; the limits are {} and {}",
                                   spec.name, counted(switches, "switch"), counted(links, "link"),
-                                  with_commas(kMostSwitches), with_commas(kMostLinks)),
+                                  with_commas(kMostSwitches), with_commas(most_links)),
                       "use fewer servers, NICs, planes or tiers, or larger switches"});
   }
 }

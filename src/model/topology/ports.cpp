@@ -8,6 +8,7 @@ namespace railfab {
 namespace {
 
 constexpr int kMostGenericLegs = 8;
+constexpr BitRate kSlowestLane = gbps(10);
 
 double as_number(Ratio ratio) {
   return static_cast<double>(ratio.down) / static_cast<double>(ratio.up);
@@ -55,6 +56,9 @@ std::optional<int> legs_at(const SwitchSpec& model, BitRate speed) {
   if (!model.breakouts.empty()) {
     const auto mode = std::ranges::find(model.breakouts, speed, &Breakout::speed);
     return mode == model.breakouts.end() ? std::nullopt : std::optional(mode->legs);
+  }
+  if (speed < kSlowestLane) {
+    return 1;
   }
   const auto parts = port.bits_per_second / speed.bits_per_second;
   return speed * parts == port ? static_cast<int>(std::min<std::int64_t>(parts, kMostGenericLegs))

@@ -119,7 +119,7 @@ TEST(TracePacket, ListsTheDomainsThatJoinTheEnds) {
   EXPECT_THAT(between("0", "gpu009"), ElementsAre("backend", "storage", "frontend"));
   EXPECT_THAT(between("storage02", "5"), ElementsAre("storage"));
   EXPECT_THAT(error_of<InfeasibleError>([&] { between("storage01", "frontend01"); }),
-              HasSubstr("no network joins"));
+              HasSubstr("no traffic domain joins"));
   EXPECT_THAT(error_of([&] { between("0", "gpu001"); }), HasSubstr("both ends"));
   EXPECT_THAT(error_of([&] { between("0", "leaf01"); }), HasSubstr("is a switch"));
   EXPECT_THAT(error_of([&] { between("0", "gpu02:1"); }), HasSubstr("nearest is gpu002"));

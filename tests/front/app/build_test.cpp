@@ -1,3 +1,5 @@
+#include <set>
+
 #include "support/program.h"
 
 namespace railfab {
@@ -6,7 +8,7 @@ namespace {
 using Build = Program;
 
 TEST_F(Build, EveryExampleBuilds) {
-  int built = 0;
+  std::set<std::string> topologies;
   for (const auto& entry : std::filesystem::directory_iterator(folder.path("examples"))) {
     if (entry.path().extension() != ".yaml") {
       continue;
@@ -14,17 +16,21 @@ TEST_F(Build, EveryExampleBuilds) {
     const std::string name = entry.path().stem();
     const auto design =
         json_of(fmt::format("build examples/{0}.yaml -o {0} --trials 1", name)).at("design");
-    for (const auto* file :
-         {"design.json", "devices.csv", "links.csv", "prediction.json", "report.html"}) {
+    for (const auto* file : {"design.json", "devices.csv", "links.csv", "cables.csv", "bom.csv",
+                             "prediction.json", "report.html"}) {
       EXPECT_NE(folder.read(name + '/' + file), "") << name << '/' << file;
     }
-    EXPECT_EQ(
-        folder.read(name + "/configs/leaf01/frr.conf").find("router bgp") != std::string::npos,
-        design.at("fabrics").at("backend").at("technology") == "ethernet")
-        << name;
-    ++built;
+    const auto& backend = design.at("fabrics").at("backend");
+    const auto configs =
+        std::distance(std::filesystem::directory_iterator(folder.path(name + "/configs")), {}) - 1;
+    const bool runs_bgp =
+        backend.at("technology") == "ethernet" && backend.at("routing") == "up-down";
+    EXPECT_TRUE(runs_bgp ? configs >= backend.at("switches") : configs == 0) << name;
+    topologies.insert(backend.at("topology").get<std::string>());
+    EXPECT_EQ(run(fmt::format("trace examples/{}.yaml 0 9", name)).exit_code, 0) << name;
   }
-  EXPECT_GE(built, 3);
+  EXPECT_THAT(topologies, ElementsAre("custom", "dragonfly", "fat-tree", "rail-only",
+                                      "rail-optimized", "torus"));
 }
 
 TEST_F(Build, ThreadsChangeNoByte) {

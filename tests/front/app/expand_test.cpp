@@ -1,3 +1,5 @@
+#include <map>
+
 #include "core/text.h"
 #include "support/program.h"
 
@@ -53,6 +55,24 @@ TEST_F(Expand, WritesEveryList) {
 TEST_F(Expand, SaysPlainlyWhenDowntimeCannotBeAvoided) {
   EXPECT_THAT(run("expand old.yaml old.yaml --set backend.topology=fat-tree").out,
               HasSubstr("Downtime cannot be avoided: on 32 hosts"));
+}
+
+TEST_F(Expand, OtherServersAreReplacedAndNotKeptRunning) {
+  EXPECT_THAT(run("expand old.yaml old.yaml --set servers.gpus=4").out,
+              AllOf(HasSubstr("none stays running"), Not(HasSubstr("No downtime"))));
+}
+
+TEST_F(Expand, NoBatchTakesAllOfTheStorage) {
+  json_of(
+      "expand examples/four-networks.yaml examples/four-networks.yaml --set servers.count=70 -o "
+      "out");
+  std::map<std::string, int> offline_in_batch;
+  for (const auto& row : split(folder.read("out/offline.csv"), '\n')) {
+    if (const auto at = row.find(",storage", 1); at != std::string::npos) {
+      EXPECT_LT(++offline_in_batch[row.substr(0, at)], 21) << row;
+    }
+  }
+  EXPECT_FALSE(offline_in_batch.empty());
 }
 
 TEST_F(Expand, StartsFromALinkList) {

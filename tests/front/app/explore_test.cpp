@@ -28,6 +28,23 @@ TEST_F(Explore, TheFrontCoversEveryDesignAndHoldsNoneThatIsBeaten) {
   }
 }
 
+TEST_F(Explore, PassesOverACheaperDesignThatOneSwitchCanStop) {
+  const auto found = json_of("explore --gpus 128 --switch tomahawk-4 --trials 1");
+  for (const auto& design : found.at("front")) {
+    if (design.at("name") == found.at("recommended")) {
+      EXPECT_LT(design.at("blast_radius_gpus"), 128);
+    }
+  }
+  EXPECT_THAT(found.at("reason"), HasSubstr("no one switch stops every GPU"));
+}
+
+TEST_F(Explore, PassesOverDesignsThatDwarfTheCluster) {
+  const Outcome outcome = run("explore --gpus 256 --switch 7800r4 --set backend.tiers=4");
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("16,384"));
+  EXPECT_EQ(run("explore --gpus 256 --set servers.count=4").exit_code, 2);
+}
+
 TEST_F(Explore, EachSpecGivesTheSameFigures) {
   const auto found = json_of(search("-o out"));
   EXPECT_EQ(folder.read("out/recommended.yaml"),

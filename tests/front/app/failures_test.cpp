@@ -28,6 +28,39 @@ TEST_F(FailuresCommand, ThreadsDoNotMatterAndMissingRatesAreNamed) {
   EXPECT_THAT(text, HasSubstr("reliability.failures_per_year"));
 }
 
+TEST_F(FailuresCommand, AJobStopsOnlyIfItUsedTheRoutesThatAreLost) {
+  const auto survives = [&](const std::string& flags) {
+    return json_of(
+               "failures examples/h100-256.yaml --trials 1 --fail spine01 --fail spine02 --fail "
+               "spine03 --fail spine04" +
+               flags)
+        .at("failures")
+        .at(0)
+        .at("job_survives")
+        .get<bool>();
+  };
+  EXPECT_TRUE(survives(""));
+  EXPECT_FALSE(survives(" --pxn off"));
+}
+
+TEST_F(FailuresCommand, InjectionLeavesOutTheNicsThatAreCutOff) {
+  const auto backend = json_of(
+                           "failures examples/fat-tree.yaml --trials 1 --collective all_reduce "
+                           "--fail spine01 --fail spine02")
+                           .at("failures")
+                           .at(0)
+                           .at("networks")
+                           .at("backend");
+  EXPECT_EQ(backend.at("nics_cut_off"), 384 - 48);
+  EXPECT_EQ(backend.at("capacity").at("injection_share"), 48.0 / 384);
+}
+
+TEST_F(FailuresCommand, ADeadGpuOfASwitchlessTorusForwardsNothing) {
+  EXPECT_THAT(run("trace examples/torus.yaml 0 2 --fail gpu=1 --fail gpu=3").out,
+              AllOf(HasSubstr("router2"), Not(HasSubstr("gpu001/router1")),
+                    Not(HasSubstr("gpu001/router3"))));
+}
+
 TEST_F(FailuresCommand, SimulateTakesFailAndSlow) {
   const auto time_us = [&](const std::string& flags) {
     const auto json =

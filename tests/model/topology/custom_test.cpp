@@ -1,3 +1,4 @@
+#include "model/fabric/cuts.h"
 #include "model/fabric/naming.h"
 #include "model/fabric/summary.h"
 #include "model/topology/random_spec.h"
@@ -72,9 +73,32 @@ TEST(Custom, NamesTheRowOfAMistake) {
               AllOf(HasSubstr("l.csv:10:"), HasSubstr("not within")));
   EXPECT_THAT(mistake("ToR A;Eth1/9", "ToR B;Eth1/20"),
               AllOf(HasSubstr("l.csv:5:"), HasSubstr("carries rail 1")));
+  EXPECT_THAT(mistake("ToR B;Eth1/9", "ToR-B;Eth1/9"),
+              AllOf(HasSubstr("l.csv:4:"), HasSubstr("only in punctuation")));
+  EXPECT_THAT(mistake("agg;1\n", "agg;1\nToR A;p;ToR B;p\n"),
+              AllOf(HasSubstr("l.csv:11:"), HasSubstr("leave out 1 link")));
   EXPECT_THAT(mistake("agg;2", "agg;"), AllOf(HasSubstr("l.csv:11:"), HasSubstr("no a_port")));
   EXPECT_THAT(mistake("agg", "agg", ", switch: {ports: 4, speed: 400G}"),
               HasSubstr("more links than its 4 ports"));
+}
+
+TEST(Custom, NamesThatAreNotAsciiKeepTheirOwnPlainForms) {
+  EXPECT_NE(plain_name("交换机一"), plain_name("交换机二"));
+  EXPECT_EQ(plain_name("=ToR A/1"), "x-ToR-A-1");
+}
+
+TEST(Custom, ACutCountsTheLinksThatLeaveItFromLowerTiers) {
+  // Two groups whose spines meet; above each spine, a switch that leads nowhere.
+  Warnings ignored;
+  const Fabric fabric = from_list(
+      "a_device,a_port,b_device,b_port\nnode1,0,tor1,0\nnode2,0,tor2,0\ntor1,1,agg1,0\ntor2,1,agg2,"
+      "0\n"
+      "agg1,1,agg2,1\nagg1,2,spare1,0\nagg2,2,spare2,0\n",
+      "count: 2, gpus: 1", ignored);
+  const CutTree tree = find_cuts(fabric, kBackend);
+  for (const Cut& cut : tree.cuts) {
+    EXPECT_EQ(cut.capacity, gbps(cut.tier == 2 ? 800 : 400));
+  }
 }
 
 std::string list_of(const Fabric& fabric) {
@@ -88,10 +112,10 @@ std::string list_of(const Fabric& fabric) {
   return list;
 }
 
-TEST(Custom, ReadsBackEveryClosThatWeBuild) {
+TEST(Custom, ReadsBackEverySwitchedFabricThatWeBuild) {
   for_random_designs(300, [](const Spec& spec, const Fabric& built) {
     const Network& network = built.networks[kBackend];
-    if (network.routing != RoutingRule::up_down || !network.nodes.empty()) {
+    if (spec.backend.switches.empty()) {
       return;
     }
     Warnings ignored;
@@ -102,7 +126,9 @@ TEST(Custom, ReadsBackEveryClosThatWeBuild) {
     for (const DeviceId id : network.switches) {
       ASSERT_EQ(read.devices[id].tier, built.devices[id].tier);
     }
-    EXPECT_EQ(read.networks[kBackend].routing, RoutingRule::up_down);
+    EXPECT_EQ(read.networks[kBackend].nodes.size(), network.nodes.size());
+    EXPECT_TRUE(network.routing != RoutingRule::up_down ||
+                read.networks[kBackend].routing == RoutingRule::up_down);
     EXPECT_EQ(network_capacity(read, kBackend).bisection,
               network_capacity(built, kBackend).bisection);
   });

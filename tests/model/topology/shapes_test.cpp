@@ -26,6 +26,10 @@ TEST(Shapes, ClosVariantsHaveTheirCounts) {
            {"count: 65", "topology: rail-only, " + k64, {24, 16}},
            {"count: 60", "topology: rail-only, thin_spine: 15:1, " + k64, {8, 2}},
            {"count: 32", "switch: sn5600", {8, 4}},
+           {"count: 16, nics: 1, nic_speed: 1G",
+            "topology: fat-tree, tiers: 2, servers_per_leaf: 4, uplinks: 2, switch: {ports: 6, "
+            "speed: 100G}",
+            {4, 2}},
            {"count: 512", "uplink_speed: 400G, switch: sn5600", {64, 32}},
            {"count: 64", "zones: {count: 2, oversubscription: 3:1}, " + k64, {16, 16, 8}},
        }) {
@@ -119,6 +123,12 @@ TEST(Shapes, SideNetworksAreSizedFromTheirOwnNeeds) {
       switches_by_tier(
           cluster_of("count: 32", backend, "storage: {shared_with: backend, nodes: 8}")->fabric),
       ElementsAre(16, 8));
+}
+
+TEST(Shapes, InfinibandRefusesSrv6BeforeAnySimulation) {
+  EXPECT_THAT(error_of<InfeasibleError>(
+                  [] { cluster_of("count: 2", "preset: quantum-2, load_balancing: srv6"); }),
+              HasSubstr("needs Ethernet"));
 }
 
 TEST(Shapes, KeysThatCannotGoTogetherAreRefused) {
