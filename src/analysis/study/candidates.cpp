@@ -139,7 +139,7 @@ std::vector<SwitchChoice> known_switches(const YamlNode& base, const Loader& loa
 std::vector<Candidate> list_candidates(const YamlNode& base, int nics,
                                        const std::vector<SwitchChoice>& switches) {
   const YamlNode* fixed = base.find("backend");
-  const bool changes_switch = fixed && fixed->find("switch");
+  const bool changes_switch = fixed != nullptr && fixed->find("switch") != nullptr;
   std::vector<Candidate> candidates;
   std::set<std::string> seen;
   for (const std::string& shape : backend_shapes(nics)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <ranges>
 
 #include "model/fabric/max_flow.h"
 
@@ -120,8 +121,9 @@ std::vector<ClassSet> classes_reached(const Wiring& wiring, const std::vector<Ni
   for (const auto& [lower, upper] : pairs) {
     at_switch[upper].merge(at_switch[lower]);
   }
-  std::for_each(pairs.rbegin(), pairs.rend(),
-                [&](SwitchPair pair) { at_switch[pair.first].merge(at_switch[pair.second]); });
+  for (const auto& [lower, upper] : std::views::reverse(pairs)) {
+    at_switch[lower].merge(at_switch[upper]);
+  }
   std::vector<ClassSet> reached(classes.size());
   for (std::size_t i = 0; i < classes.size(); ++i) {
     for (const BoxId leaf : classes[i].leaves) {

@@ -46,7 +46,8 @@ class CableListWriter {
     const Cable& cable = plant_.cables[plant_.cable_of[id]];
     const std::string a_port = port_name(fabric_, upward(id));
     const std::string b_port = port_name(fabric_, downward(id));
-    append_csv_cell(csv, joined({chassis_name(link.a), ":", a_port, "--", chassis_name(link.b), ":", b_port}));
+    append_csv_cell(
+        csv, joined({chassis_name(link.a), ":", a_port, "--", chassis_name(link.b), ":", b_port}));
     append_csv_cell(csv, fabric_.networks[fabric_.network_of(id)].name);
     csv += places_[link.a.device];
     append_csv_cell(csv, as_text(a_port));

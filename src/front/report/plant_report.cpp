@@ -90,7 +90,9 @@ Json long_hauls_json(const Fabric& fabric, const Plant& plant) {
 }
 
 Json bundles_json(const Spec& spec, const Fabric& fabric) {
-  const auto name_or_null = [](const std::string& name) { return name.empty() ? Json() : Json(name); };
+  const auto name_or_null = [](const std::string& name) {
+    return name.empty() ? Json() : Json(name);
+  };
   Json bundles;
   for (const NetworkId id : fabric.networks.ids()) {
     const NetworkSpec& network = spec.network_at(index_of(id));
@@ -108,10 +110,10 @@ std::string bundles_text(const Spec& spec, const Fabric& fabric) {
   for (const NetworkId id : fabric.networks.ids()) {
     const NetworkSpec& network = spec.network_at(index_of(id));
     if (!network.preset.empty()) {
-      text += fmt::format("The {} starts from the {} preset, and has {} NICs and {} load balancing.\n",
-                          network.name, network.preset,
-                          network.nic.model.empty() ? "generic" : network.nic.model,
-                          row_of(kLoadBalancers, network.load_balancing.value).name);
+      text += fmt::format(
+          "The {} starts from the {} preset, and has {} NICs and {} load balancing.\n",
+          network.name, network.preset, network.nic.model.empty() ? "generic" : network.nic.model,
+          row_of(kLoadBalancers, network.load_balancing.value).name);
     }
     if (network.has_in_network_reduction) {
       text += fmt::format("The {} has SHARP, which predictions leave out.\n", network.name);
@@ -123,11 +125,11 @@ std::string bundles_text(const Spec& spec, const Fabric& fabric) {
 std::string floor_text(const Plant& plant) {
   const FloorUse use = floor_use(plant);
   const auto reserved = std::ssize(plant.racks) - use.racks;
-  return fmt::format("\nplant: {} in {}{}{}, drawing up to {:.1f} kW a rack\n",
-                     counted(use.racks, "rack"), counted(use.rows, "row"),
-                     use.halls > 1 ? " of " + counted(use.halls, "hall") : "",
-                     reserved > 0 ? fmt::format(" ({} more at max_count)", with_commas(reserved)) : "",
-                     use.fullest_rack.kilowatts());
+  return fmt::format(
+      "\nplant: {} in {}{}{}, drawing up to {:.1f} kW a rack\n", counted(use.racks, "rack"),
+      counted(use.rows, "row"), use.halls > 1 ? " of " + counted(use.halls, "hall") : "",
+      reserved > 0 ? fmt::format(" ({} more at max_count)", with_commas(reserved)) : "",
+      use.fullest_rack.kilowatts());
 }
 
 std::string cabling_text(const Spec& spec, const Fabric& fabric, const Plant& plant) {
@@ -137,19 +139,21 @@ std::string cabling_text(const Spec& spec, const Fabric& fabric, const Plant& pl
                     fmt::format("{:.10g} m", use.longest.count)});
   }
   const std::int64_t boxes = quantity_of(plant, PartKind::shuffle_box);
-  std::string text = rows.size() == 1
-                         ? ""
-                         : format_table("lrrr", rows) +
-                               fmt::format("{} in {}{}.\n",
-                                           counted(quantity_of(plant, PartKind::transceiver), "module"),
-                                           counted(std::ssize(plant.cages), "cage"),
-                                           boxes > 0 ? "; shuffle boxes: " + with_commas(boxes) : "");
+  std::string text =
+      rows.size() == 1
+          ? ""
+          : format_table("lrrr", rows) +
+                fmt::format("{} in {}{}.\n",
+                            counted(quantity_of(plant, PartKind::transceiver), "module"),
+                            counted(std::ssize(plant.cages), "cage"),
+                            boxes > 0 ? "; shuffle boxes: " + with_commas(boxes) : "");
   for (const LongHaul& haul : plant.long_hauls) {
     text += fmt::format(
         "Links below the {} are {:.10g} m long: {:.4g} us one way, and at least {} KiB of headroom "
         "a port.\n",
         fabric.networks[haul.network].tiers[haul.tier - 1].role, haul.length.count,
-        delay_in_us(haul.length), with_commas(divide_up<std::int64_t>(haul.port_headroom.count, 1024)));
+        delay_in_us(haul.length),
+        with_commas(divide_up<std::int64_t>(haul.port_headroom.count, 1024)));
   }
   return text;
 }

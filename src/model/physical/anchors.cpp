@@ -28,7 +28,8 @@ IdVector<DeviceId, ServerSpan> servers_below(const Fabric& fabric) {
       for (const ArcId arc : fabric.arcs_from(id)) {
         if (fabric.rises(reversed(arc))) {
           const ServerSpan lower = spans[fabric.head(arc).device];
-          spans[id] = {std::min(spans[id].first, lower.first), std::max(spans[id].last, lower.last)};
+          spans[id] = {std::min(spans[id].first, lower.first),
+                       std::max(spans[id].last, lower.last)};
         }
       }
     }

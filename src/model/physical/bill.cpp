@@ -30,7 +30,8 @@ void order_chassis(const Spec& spec, const Fabric& fabric, PartShelf& shelf) {
       switches[fabric.devices[device].tier - 1] += fabric.chassis(device) == device ? 1 : 0;
     }
     for (int tier = 1; tier <= std::ssize(switches); ++tier) {
-      order(shelf, PartKind::network_switch, switch_product(spec, network, tier), switches[tier - 1]);
+      order(shelf, PartKind::network_switch, switch_product(spec, network, tier),
+            switches[tier - 1]);
     }
     for (const DeviceId node : network.nodes) {
       order(shelf, PartKind::server, node_product(spec, fabric.devices[node].role), 1);
@@ -155,9 +156,9 @@ void warn_of_unused_prices(const Supplies& supplies, const PartShelf& shelf, con
   warnings.push_back(
       {"unused_price", first.where,
        fmt::format("this design has no part {}{}", in_quotes(first.value),
-                   unused.size() > 1 ? ", nor " + counted(std::ssize(unused) - 1, "other") +
-                                           " of the price list"
-                                     : ""),
+                   unused.size() > 1
+                       ? ", nor " + counted(std::ssize(unused) - 1, "other") + " of the price list"
+                       : ""),
        fmt::format("name parts as bom.csv does; the nearest is '{}'",
                    nearest(first.value, names_in(plant.parts)))});
 }

@@ -65,9 +65,10 @@ Metres route_length(const Plant& plant, const Mount& a, const Mount& b) {
   const Rack& from = plant.racks[a.rack];
   const Rack& to = plant.racks[b.rack];
   const double tray = std::max(from.height, to.height) * kRackUnit.count + kTrayAboveRack.count;
-  const double across = from.hall == to.hall ? std::abs(from.x.count - to.x.count) +
-                                                   std::abs(from.y.count - to.y.count)
-                                             : from.x.count + from.y.count + to.x.count + to.y.count;
+  const double across =
+      from.hall == to.hall
+          ? std::abs(from.x.count - to.x.count) + std::abs(from.y.count - to.y.count)
+          : from.x.count + from.y.count + to.x.count + to.y.count;
   return {2 * tray - port_height(a) - port_height(b) + across};
 }
 

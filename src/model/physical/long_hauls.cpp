@@ -77,10 +77,11 @@ std::vector<LongHaul> find_long_hauls(const Spec& spec, const Fabric& fabric, co
       if (haul.switch_headroom > haul.buffer) {
         warnings.push_back(
             {"small_buffer", tiers[tier - 1].model.where,
-             fmt::format("to be lossless over the {:.10g} m links below the {} tier, a switch needs "
-                         "{:.1f} MiB of headroom, and its buffer is {:.1f} MiB",
-                         haul.length.count, tiers[tier - 1].role, mebibytes(haul.switch_headroom),
-                         mebibytes(haul.buffer)),
+             fmt::format(
+                 "to be lossless over the {:.10g} m links below the {} tier, a switch needs "
+                 "{:.1f} MiB of headroom, and its buffer is {:.1f} MiB",
+                 haul.length.count, tiers[tier - 1].role, mebibytes(haul.switch_headroom),
+                 mebibytes(haul.buffer)),
              "use deep-buffer switches at both ends, such as 7800r4, or run those links lossy"});
       }
     }

@@ -16,9 +16,9 @@ constexpr BitRate kSlowestFinnedModule = gbps(800);
 constexpr double kLeastEndShare = 0.03;
 
 Product medium_end(const Medium& medium, BitRate speed) {
-  const MediumEnd& nearest = *std::ranges::min_element(medium.ends, {}, [speed](const MediumEnd& end) {
-    return std::max(end.speed / speed, speed / end.speed);
-  });
+  const MediumEnd& nearest = *std::ranges::min_element(
+      medium.ends, {},
+      [speed](const MediumEnd& end) { return std::max(end.speed / speed, speed / end.speed); });
   const double scale = std::max(speed / nearest.speed, kLeastEndShare);
   return {.power = *nearest.figures.power * scale, .price = *nearest.figures.price * scale};
 }
@@ -45,8 +45,14 @@ PartId PartShelf::stock(PartKind kind, const Product& product) {
     const auto listed = supplies_.prices.find(canonical(product.name));
     const Price price = listed == supplies_.prices.end() ? product.price : listed->second.price;
     // In whole cents, so that the columns of bom.csv multiply out.
-    parts.add({kind, product.name, product.description, 0, 0, product.power,
-               {std::round(price.amount.count * 100) / 100}, price.basis});
+    parts.add({kind,
+               product.name,
+               product.description,
+               0,
+               0,
+               product.power,
+               {std::round(price.amount.count * 100) / 100},
+               price.basis});
   }
   return known->second;
 }
@@ -61,7 +67,8 @@ PartId PartShelf::remembered(PartKind kind, const Recipe& recipe, Describe descr
 }
 
 PartId PartShelf::module(int medium, const CageShape& cage) {
-  const Recipe recipe{0, medium, cage.speed.bits_per_second, cage.connectors, cage.is_finned ? 1 : 0};
+  const Recipe recipe{0, medium, cage.speed.bits_per_second, cage.connectors,
+                      cage.is_finned ? 1 : 0};
   return remembered(PartKind::transceiver, recipe, [&] {
     const Medium& optics = supplies_.media[medium];
     Product product = medium_end(optics, cage.speed);
@@ -81,31 +88,29 @@ PartId PartShelf::module(int medium, const CageShape& cage) {
 PartId PartShelf::fibre(int medium, int legs, Metres length) {
   return remembered(PartKind::fibre, {1, medium, legs, millimetres(length)}, [&] {
     const Medium& optics = supplies_.media[medium];
-    return Product{
-        .name = fmt::format("{}{}-{:.10g}m", optics.fibre,
-                            legs > 1 ? fmt::format("-1x{}", legs) : "", length.count),
-        .description = fmt::format("{:.10g} m {} fibre{}", length.count, optics.fibre,
-                                   legs > 1 ? fmt::format(" split {} ways", legs) : ""),
-        .price = legs_price(optics, legs, length)};
+    return Product{.name = fmt::format("{}{}-{:.10g}m", optics.fibre,
+                                       legs > 1 ? fmt::format("-1x{}", legs) : "", length.count),
+                   .description = fmt::format("{:.10g} m {} fibre{}", length.count, optics.fibre,
+                                              legs > 1 ? fmt::format(" split {} ways", legs) : ""),
+                   .price = legs_price(optics, legs, length)};
   });
 }
 
 PartId PartShelf::assembly(int medium, BitRate trunk, int legs, BitRate leg, Metres length) {
-  const Recipe recipe{2, medium, trunk.bits_per_second, legs, leg.bits_per_second,
-                      millimetres(length)};
+  const Recipe recipe{
+      2, medium, trunk.bits_per_second, legs, leg.bits_per_second, millimetres(length)};
   return remembered(PartKind::cable, recipe, [&] {
     const Medium& cable = supplies_.media[medium];
     const Product near = medium_end(cable, trunk);
     const Product far = medium_end(cable, leg);
-    return Product{
-        .name = fmt::format("{}-{}{}-{:.10g}m", cable.name, speed_code(trunk),
-                            legs > 1 ? fmt::format("-{}x{}", legs, speed_code(leg)) : "",
-                            length.count),
-        .description = fmt::format("{:.10g} m {} {} cable{}", length.count, to_text(trunk),
-                                   cable.name,
-                                   legs > 1 ? fmt::format(" to {} x {}", legs, to_text(leg)) : ""),
-        .power = near.power + far.power * legs,
-        .price = near.price + far.price * legs + legs_price(cable, legs, length)};
+    return Product{.name = fmt::format("{}-{}{}-{:.10g}m", cable.name, speed_code(trunk),
+                                       legs > 1 ? fmt::format("-{}x{}", legs, speed_code(leg)) : "",
+                                       length.count),
+                   .description = fmt::format(
+                       "{:.10g} m {} {} cable{}", length.count, to_text(trunk), cable.name,
+                       legs > 1 ? fmt::format(" to {} x {}", legs, to_text(leg)) : ""),
+                   .power = near.power + far.power * legs,
+                   .price = near.price + far.price * legs + legs_price(cable, legs, length)};
   });
 }
 

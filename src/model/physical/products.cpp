@@ -69,11 +69,10 @@ Product switch_product(const Spec& spec, const Network& network, int tier) {
   const SwitchSpec& model = network.tiers[tier - 1].model;
   Product product =
       estimated(model.figures, spec.supplies.estimates.network_switch, switch_scale(model));
-  product.name = model.model.empty()
-                     ? fmt::format("switch-{}x{}{}", model.ports.value,
-                                   speed_code(model.speed.value),
-                                   technology_suffix(network.technology))
-                     : model.model;
+  product.name = model.model.empty() ? fmt::format("switch-{}x{}{}", model.ports.value,
+                                                   speed_code(model.speed.value),
+                                                   technology_suffix(network.technology))
+                                     : model.model;
   product.description =
       fmt::format("{} x {} {} switch", model.ports.value, to_text(model.speed.value),
                   row_of(kTechnologies, network.technology).name);

@@ -66,7 +66,8 @@ void require_keys_agree(const NetworkSpec& network) {
 
 }  // namespace
 
-Keys network_keys(NetworkSpec& network, const Catalog& catalog, const Supplies& supplies, const Loader& load) {
+Keys network_keys(NetworkSpec& network, const Catalog& catalog, const Supplies& supplies,
+                  const Loader& load) {
   const auto read_technology = [&](const Field& field) {
     network.technology = field.choice(kTechnologies);
     if (network.technology.value == Technology::infiniband) {
@@ -125,7 +126,8 @@ void complete_network(NetworkSpec& network, const Catalog& catalog, const Field&
   warn_of_unused_keys(network, section);
 }
 
-Key backend_section(NetworkSpec& backend, const Catalog& catalog, const Supplies& supplies, const Loader& load) {
+Key backend_section(NetworkSpec& backend, const Catalog& catalog, const Supplies& supplies,
+                    const Loader& load) {
   const auto read = [&](const Field& written) {
     const YamlNode merged = with_preset(written, catalog, backend);
     const Field section{merged, written.path};
@@ -134,7 +136,8 @@ Key backend_section(NetworkSpec& backend, const Catalog& catalog, const Supplies
     read_keys(section, network_keys(backend, catalog, supplies, load));
     complete_network(backend, catalog, section);
   };
-  return {"backend", "", "", read, Key::Starter::set, network_keys(backend, catalog, supplies, load)};
+  return {
+      "backend", "", "", read, Key::Starter::set, network_keys(backend, catalog, supplies, load)};
 }
 
 }  // namespace railfab

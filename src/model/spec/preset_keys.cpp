@@ -52,7 +52,8 @@ YamlNode with_preset(const Field& section, const Catalog& catalog, NetworkSpec& 
   network.preset = merged.key.value;
   network.has_preset_media = section.node.find("media") == nullptr;
   // A whole switch replaces the preset's; a few keys only adjust it.
-  if (const auto* own = section.node.find("switch"); own && own->find("ports") && own->find("speed")) {
+  if (const auto* own = section.node.find("switch");
+      own && own->find("ports") && own->find("speed")) {
     std::erase_if(merged.children,
                   [](const YamlNode& child) { return canonical(child.key.value) == "switch"; });
   }
@@ -64,7 +65,8 @@ YamlNode with_preset(const Field& section, const Catalog& catalog, NetworkSpec& 
 
 Keys preset_keys(NetworkSpec& network, const Catalog& catalog, const Supplies& supplies) {
   const auto read_reduction = [&network](const Field& field) {
-    network.has_in_network_reduction = choose_index(field.text(), field.path, {"none", "sharp"}) == 1;
+    network.has_in_network_reduction =
+        choose_index(field.text(), field.path, {"none", "sharp"}) == 1;
     if (network.has_in_network_reduction && network.technology.value != Technology::infiniband) {
       refuse_mix(field.node.where, "SHARP needs InfiniBand switches, and the network is ethernet",
                  "set 'in_network_reduction: none', or use InfiniBand");

@@ -38,36 +38,43 @@ Keys scale_up_keys(ScaleUpSpec& scale_up) {
 Keys server_chassis_keys(ServerSpec& servers) {
   constexpr auto kLeftOut = Key::Starter::omitted;
   return figure_keys(servers.figures) +
-         Keys{{"liquid_cooled", "85%", "of its heat",
-               [&servers](const Field& field) { servers.liquid_cooled = field.share(); }, kLeftOut},
-              {"nics_per_cage", "2", "backend NICs behind one module",
-               [&servers](const Field& field) { servers.nics_per_cage = field.integer(1, 2).value; }, kLeftOut},
-              {"per_rack", "4", "default: as many as fit", into(servers.per_rack, 1, 100), kLeftOut}};
+         Keys{
+             {"liquid_cooled", "85%", "of its heat",
+              [&servers](const Field& field) { servers.liquid_cooled = field.share(); }, kLeftOut},
+             {"nics_per_cage", "2", "backend NICs behind one module",
+              [&servers](const Field& field) { servers.nics_per_cage = field.integer(1, 2).value; },
+              kLeftOut},
+             {"per_rack", "4", "default: as many as fit", into(servers.per_rack, 1, 100),
+              kLeftOut}};
 }
 
 Keys server_hardware_keys(Spec& spec) {
-  return server_chassis_keys(spec.servers) + Keys{
-      {"gpus", "8", "GPUs in each server", into(spec.servers.gpus, 1, kMostGpusInAServer),
-       Key::Starter::set},
-      {"nics", "8", "backend NICs in each server; default: one for each GPU",
-       [&spec](const Field& field) {
-         spec.backend.nics = field.integer(0, kMostNicsInAServer);
-         spec.backend.nics_given = true;
-       },
-       Key::Starter::set},
-      {"nic_speed", "400G", "of each NIC", [&spec](const Field& field) {
-         spec.backend.nic_speed = field.rate();
-         spec.backend.nic_speed_given = true;
-       }, Key::Starter::set},
-      {"nic_ports", "1", "2 splits each NIC over two leaves", into(spec.backend.nic_ports, 1, 2)},
-      {"pcie_latency", "500ns", "from a GPU to its NIC", into(spec.servers.pcie_latency),
-       Key::Starter::omitted},
-      {"nic_latency", "500ns", "through a NIC", into(spec.servers.nic_latency),
-       Key::Starter::omitted},
-      {.name = "scale_up",
-       .help = "NVLink or the like; default: as in an 8-GPU H100 server",
-       .children = scale_up_keys(spec.servers.scale_up)},
-  };
+  return server_chassis_keys(spec.servers) +
+         Keys{
+             {"gpus", "8", "GPUs in each server", into(spec.servers.gpus, 1, kMostGpusInAServer),
+              Key::Starter::set},
+             {"nics", "8", "backend NICs in each server; default: one for each GPU",
+              [&spec](const Field& field) {
+                spec.backend.nics = field.integer(0, kMostNicsInAServer);
+                spec.backend.nics_given = true;
+              },
+              Key::Starter::set},
+             {"nic_speed", "400G", "of each NIC",
+              [&spec](const Field& field) {
+                spec.backend.nic_speed = field.rate();
+                spec.backend.nic_speed_given = true;
+              },
+              Key::Starter::set},
+             {"nic_ports", "1", "2 splits each NIC over two leaves",
+              into(spec.backend.nic_ports, 1, 2)},
+             {"pcie_latency", "500ns", "from a GPU to its NIC", into(spec.servers.pcie_latency),
+              Key::Starter::omitted},
+             {"nic_latency", "500ns", "through a NIC", into(spec.servers.nic_latency),
+              Key::Starter::omitted},
+             {.name = "scale_up",
+              .help = "NVLink or the like; default: as in an 8-GPU H100 server",
+              .children = scale_up_keys(spec.servers.scale_up)},
+         };
 }
 
 Keys server_keys(Spec& spec, const Catalog& catalog) {

@@ -32,7 +32,7 @@ void require_in_own_section(const YamlNode& root, const Keys& keys, std::string_
   const Keys& own = std::ranges::find(keys, section, &Key::name)->children;
   for (const Key& key : std::ranges::find(keys, other, &Key::name)->children) {
     const YamlNode* stray = map ? map->find(key.name) : nullptr;
-    if (stray && std::ranges::find(own, key.name, &Key::name) == own.end()) {
+    if (stray != nullptr && std::ranges::find(own, key.name, &Key::name) == own.end()) {
       throw InputError({"unknown_key", stray->key.where,
                         fmt::format("unknown key '{}' in {}", key.name, section),
                         fmt::format("move it under '{}:'; the nearest key here is '{}'", other,

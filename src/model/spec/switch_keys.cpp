@@ -24,13 +24,16 @@ Breakout parse_breakout(const Text& text, const std::string& what) {
 Keys switch_chassis_keys(SwitchSpec& model) {
   return figure_keys(model.figures) +
          Keys{{"buffer", "165MB", "for packets, shared by all ports",
-               [&model](const Field& field) { model.figures.buffer = parse_size(field.text(), field.path); }},
+               [&model](const Field& field) {
+                 model.figures.buffer = parse_size(field.text(), field.path);
+               }},
               {"ports_per_cage", "2", "ports behind one module",
                [&model](const Field& field) { model.ports_per_cage = field.integer(1, 2).value; }},
               {"lane_speed", "100G", "of one electrical lane",
                [&model](const Field& field) { model.lane_speed = field.rate().value; }},
               {"modules", "finned", "or flat", [&model](const Field& field) {
-                 model.takes_finned_modules = choose_index(field.text(), field.path, {"finned", "flat"}) == 0;
+                 model.takes_finned_modules =
+                     choose_index(field.text(), field.path, {"finned", "flat"}) == 0;
                }}};
 }
 
@@ -51,14 +54,15 @@ Keys switch_hardware_keys(SwitchSpec& model, Technology technology) {
       model.breakouts.push_back(parse_breakout(word, field.path));
     }
   };
-  return switch_chassis_keys(model) + Keys{
-      {"technology", "ethernet", "what it speaks", read_technology},
-      {"ports", "64", "ports at full speed", into(model.ports, 2, kMostPorts)},
-      {"speed", "400G", "of each port", into(model.speed)},
-      {"breakouts", "[2x200G, 4x100G]", "the ways that a port can run", read_breakouts},
-      {"reserved_ports", "0", "ports kept free", into(model.reserved_ports, 0, kMostPorts)},
-      {"latency", "700ns", "port to port", into(model.latency)},
-  };
+  return switch_chassis_keys(model) +
+         Keys{
+             {"technology", "ethernet", "what it speaks", read_technology},
+             {"ports", "64", "ports at full speed", into(model.ports, 2, kMostPorts)},
+             {"speed", "400G", "of each port", into(model.speed)},
+             {"breakouts", "[2x200G, 4x100G]", "the ways that a port can run", read_breakouts},
+             {"reserved_ports", "0", "ports kept free", into(model.reserved_ports, 0, kMostPorts)},
+             {"latency", "700ns", "port to port", into(model.latency)},
+         };
 }
 
 void check_switch(const SwitchSpec& model, const Field& field) {

@@ -108,7 +108,7 @@ void NetworkDraft::add_nic(DeviceId host, int rail, std::span<const Endpoint> sw
   fabric.nics.add({host, rail, {first, fabric.links.next_id()}});
 }
 
-void NetworkDraft::finish() {
+void NetworkDraft::finish() const {
   network().nics.last = fabric.nics.next_id();
   network().links.last = fabric.links.next_id();
 }

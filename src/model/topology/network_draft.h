@@ -32,7 +32,7 @@ class NetworkDraft {
   DeviceId add_node(std::string name, std::string role);
   /// NICs go in order of host, then rail. Each of its ports plugs into one of `switch_ports`.
   void add_nic(DeviceId host, int rail, std::span<const Endpoint> switch_ports);
-  void finish();
+  void finish() const;
 
   /// Calls `visit(host, rail, position)` for every NIC to come, in order. The position counts NICs
   /// with servers at `max_count`, so the nodes' come last and stay put.

@@ -52,7 +52,7 @@ TEST_F(Explore, EachSpecGivesTheSameFigures) {
   EXPECT_EQ(run("build out/recommended.yaml --trials 1 -o built").exit_code, 0);
   for (const auto& design : found.at("front")) {
     const std::string spec = "out/" + design.at("name").get<std::string>() + ".yaml";
-    EXPECT_EQ(folder.read(spec), design.at("spec"));
+    EXPECT_EQ(design.at("spec"), folder.read(spec));
     const auto result =
         json_of("simulate --collective alltoall --trials 2 " + spec).at("results").at(0);
     EXPECT_NEAR(result.at("bound_busbw_GBps"), design.at("bound_busbw_GBps"), 1e-5);

@@ -32,7 +32,9 @@ TEST(DesignProperties, NoPortIsUsedTwiceOrOverItsSpeed) {
   for_random_designs(900, [](const Spec& spec, const Fabric& fabric) {
     for (const DeviceId device : fabric.networks[kBackend].switches) {
       const int tier = fabric.devices[device].tier;
-      const SwitchSpec& model = spec.backend.switches.empty() ? fabric.networks[kBackend].tiers[0].model : spec.backend.switch_at(tier);
+      const SwitchSpec& model = spec.backend.switches.empty()
+                                    ? fabric.networks[kBackend].tiers[0].model
+                                    : spec.backend.switch_at(tier);
       std::set<std::pair<int, int>> used;
       std::map<int, int> legs_of_port;
       for (const ArcId arc : fabric.arcs_from(device)) {
@@ -41,7 +43,8 @@ TEST(DesignProperties, NoPortIsUsedTwiceOrOverItsSpeed) {
         ASSERT_LT(end.port, model.ports.value - model.reserved_ports.value);
         ASSERT_LT(end.leg, end.legs);
         ASSERT_EQ(legs_of_port.emplace(end.port, end.legs).first->second, end.legs);
-        ASSERT_TRUE(fabric.speed(arc) * end.legs <= model.speed.value || fabric.is_internal(link_of(arc)));
+        ASSERT_TRUE(fabric.speed(arc) * end.legs <= model.speed.value ||
+                    fabric.is_internal(link_of(arc)));
       }
       ASSERT_TRUE(!used.empty() || fabric.networks[kBackend].routing != RoutingRule::up_down);
     }
@@ -79,9 +82,11 @@ class HalvesFlow {
  public:
   explicit HalvesFlow(const Fabric& fabric) : spare_(fabric.devices.size() + 2) {
     for (const LinkId id : fabric.networks[kBackend].links) {
- const Link& link = fabric.links[id];
- if (fabric.networks[kBackend].nodes.contains(link.a.device)) { continue; }
- const std::size_t lower = index_of(link.a.device);
+      const Link& link = fabric.links[id];
+      if (fabric.networks[kBackend].nodes.contains(link.a.device)) {
+        continue;
+      }
+      const std::size_t lower = index_of(link.a.device);
       const std::size_t upper = index_of(link.b.device) + 2;
       const std::size_t half = std::cmp_less(lower, fabric.servers.count / 2) ? kSource : kSink;
       const std::size_t node = fabric.is_host(link.a.device) ? half : lower + 2;
@@ -125,7 +130,8 @@ class HalvesFlow {
   std::vector<int> seen_;
 };
 
-TEST(DesignProperties, BisectionIsTheMaximumFlowBetweenTheHalves) { for_random_designs(500, [](const Spec& /*spec*/, const Fabric& fabric) {
+TEST(DesignProperties, BisectionIsTheMaximumFlowBetweenTheHalves) {
+  for_random_designs(500, [](const Spec& /*spec*/, const Fabric& fabric) {
     EXPECT_EQ(summarize(fabric, kBackend).bisection.bits_per_second, HalvesFlow(fabric).maximum());
   });
 }
@@ -134,8 +140,10 @@ std::set<std::string> cabling_and_addresses(const Fabric& fabric) {
   const AddressPlan plan(fabric);
   std::set<std::string> facts;
   for (const DeviceId id : fabric.devices.ids()) {
- if (fabric.is_host(id) || !plan.runs_bgp(fabric.devices[id].network)) { continue; }
- facts.insert(fmt::format("{} AS{} {}", fabric.devices[id].name, plan.asn(id),
+    if (fabric.is_host(id) || !plan.runs_bgp(fabric.devices[id].network)) {
+      continue;
+    }
+    facts.insert(fmt::format("{} AS{} {}", fabric.devices[id].name, plan.asn(id),
                              to_text(plan.loopback(id))));
   }
   for (const LinkId id : fabric.links.ids()) {
@@ -146,8 +154,11 @@ std::set<std::string> cabling_and_addresses(const Fabric& fabric) {
   return facts;
 }
 
-TEST(DesignProperties, GrowthWithinMaxCountOnlyAdds) { for_random_designs(400, [](const Spec& spec, const Fabric& full) {
- if (spec.backend.switches.empty()) { return; }
+TEST(DesignProperties, GrowthWithinMaxCountOnlyAdds) {
+  for_random_designs(400, [](const Spec& spec, const Fabric& full) {
+    if (spec.backend.switches.empty()) {
+      return;
+    }
     auto later = cabling_and_addresses(full);
     Spec smaller = spec;
     for (int& count = smaller.servers.count.value; (count = count * 2 / 5) > 0;) {
@@ -165,7 +176,8 @@ TEST(DesignProperties, NoRailLeafMixesRailGroups) {
     const int rails_per_leaf = std::max(spec.backend.clos.rails_per_leaf.value, 1);
     for (const LinkId id : fabric.networks[kBackend].links) {
       const Link& link = fabric.links[id];
-      if (const int rail = fabric.devices[link.b.device].rail; rail != kNoLabel && fabric.server_ids().contains(link.a.device)) {
+      if (const int rail = fabric.devices[link.b.device].rail;
+          rail != kNoLabel && fabric.server_ids().contains(link.a.device)) {
         ASSERT_EQ(link.a.port / rails_per_leaf * rails_per_leaf, rail);
       }
     }
@@ -178,7 +190,8 @@ TEST(DesignProperties, FullGrowthIsWhatTheGrownFabricHas) {
     small.servers.count.value = spec.backend.switches.empty() ? spec.servers.count.value : 1;
     const auto today = summarize(feasible_fabric(small).value(), kBackend).tiers;
     for (const TierSummary& tier : summarize(full, kBackend).tiers) {
-      EXPECT_NEAR(today[tier.tier - 1].full_oversubscription.value_or(0), tier.oversubscription.value_or(0), 1e-9);
+      EXPECT_NEAR(today[tier.tier - 1].full_oversubscription.value_or(0),
+                  tier.oversubscription.value_or(0), 1e-9);
     }
   });
 }
