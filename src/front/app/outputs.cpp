@@ -1,5 +1,6 @@
 #include "front/app/outputs.h"
 
+#include "core/parallel.h"
 #include "front/report/design_report.h"
 #include "front/report/fabric_lists.h"
 #include "front/report/plant_lists.h"
@@ -8,12 +9,19 @@
 namespace railfab {
 
 std::vector<File> design_files(const Cluster& cluster, const Plant& plant) {
-  std::vector<File> files;
-  files.push_back({"design.json", format_design(cluster, plant, Format::json)});
-  files.push_back({"devices.csv", devices_csv(cluster.fabric, cluster.addresses)});
-  files.push_back({"links.csv", links_csv(cluster.fabric, cluster.addresses)});
-  files.push_back({"cables.csv", cables_csv(cluster.spec, cluster.fabric, plant)});
-  files.push_back({"bom.csv", bom_csv(plant)});
+  const std::vector<std::pair<const char*, std::function<std::string()>>> lists{
+      {"design.json", [&] { return format_design(cluster, plant, Format::json); }},
+      {"devices.csv", [&] { return devices_csv(cluster.fabric, cluster.addresses); }},
+      {"links.csv", [&] { return links_csv(cluster.fabric, cluster.addresses); }},
+      {"cables.csv", [&] { return cables_csv(cluster.spec, cluster.fabric, plant); }},
+      {"bom.csv", [&] { return bom_csv(plant); }},
+  };
+  // From the end, so that the cable list, which takes longest, starts at once.
+  std::vector<File> files(lists.size());
+  parallel_for(lists.size(), 0, [&](std::size_t turn) {
+    const std::size_t index = lists.size() - 1 - turn;
+    files[index] = {lists[index].first, lists[index].second()};
+  });
   return files;
 }
 

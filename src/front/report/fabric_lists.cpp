@@ -28,6 +28,8 @@ std::string devices_csv(const Fabric& fabric, const AddressPlan& addresses) {
 
 std::string links_csv(const Fabric& fabric, const AddressPlan& addresses) {
   std::string csv = "fabric,a_device,a_port,b_device,b_port,speed_gbps,a_address,b_address\n";
+  constexpr std::size_t kBytesInALinkRow = 72;
+  csv.reserve(kBytesInALinkRow * fabric.links.size());
   for (const NetworkId network : fabric.networks.ids()) {
     for (const LinkId id : fabric.networks[network].links) {
       const Link& link = fabric.links[id];
