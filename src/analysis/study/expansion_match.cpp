@@ -30,23 +30,28 @@ bool is_same_switch_model(const Fabric& before, const Device& was, const Fabric&
          (!stated || (a.ports.value == b.ports.value && a.speed.value == b.speed.value));
 }
 
+bool is_same_hardware(const Fabric& before, DeviceId old_id, const Fabric& after, DeviceId new_id) {
+  const Device& was = before.devices[old_id];
+  const Device& is = after.devices[new_id];
+  const bool is_server = before.server_ids().contains(before.chassis(old_id)) ||
+                         after.server_ids().contains(after.chassis(new_id));
+  if (is_server && (before.servers.gpus != after.servers.gpus ||
+                    canonical(before.servers.model) != canonical(after.servers.model))) {
+    return false;
+  }
+  return (was.tier == 0) == (is.tier == 0) &&
+         (was.tier == 0 || is_same_switch_model(before, was, after, is));
+}
+
 }  // namespace
 
 DeviceMatch match_devices(const Fabric& before, const Fabric& after) {
   DeviceMatch match{IdVector<DeviceId, DeviceId>(before.devices.size(), kNoId<DeviceId>),
                     IdVector<DeviceId, DeviceId>(after.devices.size(), kNoId<DeviceId>)};
-  const bool keeps_servers = before.servers.gpus == after.servers.gpus &&
-                             canonical(before.servers.model) == canonical(after.servers.model);
   const auto offer = [&](DeviceId old_id, DeviceId new_id) {
-    if (!keeps_servers && (before.server_ids().contains(before.chassis(old_id)) ||
-                           after.server_ids().contains(after.chassis(new_id)))) {
-      return;
-    }
-    const Device& was = before.devices[old_id];
-    const Device& is = after.devices[new_id];
     if (match.new_of_old[old_id] == kNoId<DeviceId> &&
-        match.old_of_new[new_id] == kNoId<DeviceId> && (was.tier == 0) == (is.tier == 0) &&
-        (was.tier == 0 || is_same_switch_model(before, was, after, is))) {
+        match.old_of_new[new_id] == kNoId<DeviceId> &&
+        is_same_hardware(before, old_id, after, new_id)) {
       match.new_of_old[old_id] = new_id;
       match.old_of_new[new_id] = old_id;
     }
