@@ -1,1 +1,1 @@
-railfab_layer(USES core model/spec model/fabric model/physical plan/addressing plan/qos plan/routing plan/workload plan/steering plan/config analysis/evidence analysis/study analysis/diagnose system/os system/store system/lab front/report)
+railfab_layer(USES core model/spec model/fabric model/physical plan/addressing plan/qos plan/routing plan/workload plan/steering plan/config analysis/evidence analysis/study analysis/diagnose analysis/adopt analysis/change analysis/slowdown system/os system/store system/lab front/report)
