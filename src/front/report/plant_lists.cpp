@@ -4,6 +4,7 @@
 
 #include "core/csv_writer.h"
 #include "model/fabric/naming.h"
+#include "model/physical/cable_name.h"
 
 namespace railfab {
 namespace {
@@ -56,7 +57,7 @@ class CableListWriter {
     append_number(csv, link.speed.gbps());
     csv += media_[cable.medium];
     append_number(csv, cable.length.count);
-    append_csv_cell(csv, cable_name(cable));
+    append_csv_cell(csv, cable_name(fabric_, plant_, cable));
     csv += part_names_[cable.part];
     for (const ArcId arc : {upward(id), downward(id)}) {
       const PartId module = plant_.cages[plant_.cage_of[arc]].module;
@@ -76,19 +77,6 @@ class CableListWriter {
       scratch_ += piece;
     }
     return scratch_;
-  }
-
-  // `leaf01:cage3b`, after its trunk, which no growth moves.
-  std::string_view cable_name(const Cable& cable) {
-    const ArcId arc = plant_.cage_arcs[cable.trunk][0];
-    const DeviceId device = fabric_.tail(arc).device;
-    const NetworkId network = fabric_.network_of(link_of(arc));
-    const bool names_network = fabric_.is_host(device) && network != kBackend;
-    return joined({fabric_.devices[device].name, ":",
-                   names_network ? std::string_view(fabric_.networks[network].name) : "",
-                   names_network ? "-cage" : "cage",
-                   fmt::format_int(plant_.cages[cable.trunk].number + 1).c_str(),
-                   cable.connector ? std::string_view("ab").substr(*cable.connector, 1) : ""});
   }
 
   static void append_number(std::string& csv, double number) {

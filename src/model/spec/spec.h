@@ -16,6 +16,7 @@
 #include "model/spec/extra_config.h"
 #include "model/spec/hardware.h"
 #include "model/spec/hosts_spec.h"
+#include "model/spec/monitoring_spec.h"
 #include "model/spec/naming_spec.h"
 #include "model/spec/network_settings.h"
 #include "model/spec/qos_spec.h"
@@ -345,6 +346,7 @@ struct Spec {
   InfinibandSpec infiniband;
   std::vector<ExtraConfig> extra_config;
   AcceptanceSpec acceptance;
+  MonitoringSpec monitoring;
   SiteSpec site;
   Supplies supplies;
 

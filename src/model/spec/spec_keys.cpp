@@ -4,6 +4,7 @@
 #include "model/spec/addressing_keys.h"
 #include "model/spec/custom_config_keys.h"
 #include "model/spec/hosts_keys.h"
+#include "model/spec/monitoring_keys.h"
 #include "model/spec/nccl_keys.h"
 #include "model/spec/network_keys.h"
 #include "model/spec/paths_keys.h"
@@ -45,6 +46,7 @@ Keys spec_keys(Spec& spec, const Catalog& catalog, const Loader& load) {
       infiniband_section(spec.infiniband, load),
       extra_config_section(spec.extra_config),
       acceptance_section(spec.acceptance),
+      monitoring_section(spec.monitoring),
   };
 }
 

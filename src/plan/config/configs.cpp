@@ -33,6 +33,7 @@ constexpr auto kTargets = std::to_array<Target>({
     {"netbox", render_netbox_target, only_on_request},
     {"slurm", render_slurm_target, only_on_request},
     {"graphviz", render_graphviz_target, only_on_request},
+    {"prometheus", render_prometheus_target, only_on_request},
 });
 
 // A device may be named like a file of the whole cluster. `files` are in order of path.

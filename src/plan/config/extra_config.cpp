@@ -40,6 +40,9 @@ constexpr auto kFileTargets = std::to_array<Named<std::string_view>>({
     {"fabric.clab.yml", "containerlab"},
     {"topology.conf", "slurm"},
     {"topology-block.conf", "slurm"},
+    {"ports.prom", "prometheus"},
+    {"rules.yml", "prometheus"},
+    {"dashboard.json", "prometheus"},
 });
 
 std::string_view target_of_file(const Text& file) {

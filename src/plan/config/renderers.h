@@ -13,5 +13,6 @@ Renderer render_containerlab_target;
 Renderer render_netbox_target;
 Renderer render_slurm_target;
 Renderer render_graphviz_target;
+Renderer render_prometheus_target;
 
 }  // namespace railfab

@@ -15,13 +15,6 @@ constexpr unsigned kUsualPaths = 64;
 // FRR's command line allows 80 bytes.
 constexpr std::size_t kLongestDescription = 79;
 
-// Up-down routing has no use for links within a tier.
-bool has_session(const Fabric& fabric, ArcId arc) {
-  return !fabric.is_host(fabric.head(arc).device) &&
-         (fabric.rises(arc) || fabric.rises(reversed(arc)) ||
-          fabric.networks[fabric.network_of(link_of(arc))].routing != RoutingRule::up_down);
-}
-
 std::string far_end(const Fabric& fabric, ArcId arc) {
   std::string text = device_and_port(fabric, reversed(arc)).substr(0, kLongestDescription);
   std::ranges::replace_if(
@@ -86,6 +79,13 @@ FamilyPolicy family_policy(const Plans& plans, const SwitchRouting& routing,
 }
 
 }  // namespace
+
+// Up-down routing has no use for links within a tier.
+bool has_session(const Fabric& fabric, ArcId arc) {
+  return !fabric.is_host(fabric.head(arc).device) &&
+         (fabric.rises(arc) || fabric.rises(reversed(arc)) ||
+          fabric.networks[fabric.network_of(link_of(arc))].routing != RoutingRule::up_down);
+}
 
 SwitchRouting switch_routing(const Plans& plans, DeviceId switch_id) {
   const Device& device = plans.fabric.devices[switch_id];

@@ -70,6 +70,9 @@ struct SwitchRouting {
   bool is_drained = false;
 };
 
+/// Whether the switch's port at an arc's tail runs BGP, if its network does.
+bool has_session(const Fabric& fabric, ArcId arc);
+
 /// The switch's network runs BGP.
 SwitchRouting switch_routing(const Plans& plans, DeviceId switch_id);
 

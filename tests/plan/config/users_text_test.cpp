@@ -91,7 +91,8 @@ std::string skeleton_of_file(const std::string& path, const std::string& text) {
   }
   const bool is_frr = path.find("/frr") != std::string::npos;
   const auto& free_text = is_frr ? kFrrFreeText : kComment;
-  return skeleton_of_lines(text, path.ends_with(".dot") ? kDotString : free_text);
+  return skeleton_of_lines(
+      text, path.ends_with(".dot") || path.ends_with(".prom") ? kDotString : free_text);
 }
 
 // By the files' own names, since the devices' folders differ.
