@@ -1,7 +1,11 @@
+#include <filesystem>
+
 #include "analysis/study/deployment.h"
+#include "front/app/earlier_render.h"
 #include "front/app/inputs.h"
 #include "front/app/outputs.h"
 #include "front/app/traffic_input.h"
+#include "front/report/change_report.h"
 #include "front/report/render_report.h"
 #include "plan/config/configs.h"
 #include "plan/config/nccl_env.h"
@@ -46,7 +50,7 @@ DeployedPaths admitted_paths(const Cluster& cluster, const Text& path, Warnings&
 // Every flag but these describes a workload.
 std::optional<std::string> first_workload_flag(const Request& request) {
   constexpr auto kOthers = std::to_array<std::string_view>(
-      {"--output", "--target", "--drain", "--set", "--state", "--json", "--headend"});
+      {"--output", "--target", "--drain", "--set", "--state", "--json", "--headend", "--since"});
   for (const auto& [name, values] : request.flags) {
     if (!values.empty() && std::ranges::count(kOthers, name) == 0) {
       return name;
@@ -70,6 +74,20 @@ DeployedPaths requested_paths(const Request& request, const Cluster& cluster, Wa
                            options, warnings, progress);
 }
 
+// The other flags describe the new render only.
+EarlierRender earlier_render(const std::string& source, const std::vector<Target>& targets,
+                             const std::vector<File>& later, Warnings& warnings,
+                             Progress& progress) {
+  std::error_code not_a_folder;
+  if (std::filesystem::is_directory(source, not_a_folder)) {
+    return read_earlier_render(source, later, warnings, progress);
+  }
+  Warnings told_before;
+  const Cluster cluster(parse_spec(load_spec_file(source), {}), told_before);
+  const Deployment deployment(cluster, told_before);
+  return {source, render_targets(deployment.plans(), targets, told_before, progress)};
+}
+
 }  // namespace
 
 std::string run_render(const Request& request, Warnings& warnings, Progress& progress) {
@@ -81,13 +99,24 @@ std::string run_render(const Request& request, Warnings& warnings, Progress& pro
   if (std::ranges::count(targets, "hosts", &Target::name) > 0) {
     deployment.qos.check();
   }
-  const std::vector<File> files =
+  std::vector<File> files =
       render_targets(deployment.plans(), targets, warnings, progress, EmptyTarget::refuse);
   if (std::ranges::count(files, "nccl.env", &File::path) > 0) {
     warn_of_other_rdma_nics(deployment.plans(), warnings);
   }
+  const std::string folder = request.find("--output")->value;
+  const auto since = request.find("--since");
+  if (!since) {
+    write_outputs(request, files, warnings, progress);
+    return format_render(folder, files, request.format);
+  }
+  const ChangePlan plan =
+      plan_change(earlier_render(since->value, targets, files, warnings, progress), files,
+                  deployment.plans(), request.arguments.front(), warnings, progress);
+  std::ranges::move(patch_files(plan), std::back_inserter(files));
+  std::ranges::move(change_plan_files(plan), std::back_inserter(files));
   write_outputs(request, files, warnings, progress);
-  return format_render(request.find("--output")->value, files, request.format);
+  return format_change(folder, files, plan, request.format);
 }
 
 }  // namespace railfab
