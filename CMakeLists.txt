@@ -31,6 +31,7 @@ add_subdirectory(src)
 
 if(RAILFAB_TESTS OR RAILFAB_BENCH)
   add_subdirectory(bench/field)
+  add_subdirectory(bench/series)
 endif()
 if(RAILFAB_TESTS)
   enable_testing()

@@ -21,9 +21,10 @@ function(railfab_tests program label)
   gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${label})
 endfunction()
 
-railfab_tests(unit_tests unit core model plan sim analysis system)
+railfab_tests(unit_tests unit core model plan sim analysis system series)
 target_link_libraries(unit_tests PRIVATE railfab_study railfab_config railfab_os railfab_store railfab_lab
-                                         railfab_field railfab_report nlohmann_json::nlohmann_json)
+                                         railfab_field railfab_series railfab_report
+                                         nlohmann_json::nlohmann_json)
 
 # These run the program as a user does.
 railfab_tests(cli_tests cli front)
