@@ -4,14 +4,13 @@
 #include "analysis/diagnose/balance_check.h"
 #include "analysis/diagnose/class_rules.h"
 #include "analysis/diagnose/snapshot_remarks.h"
+#include "plan/qos/pausing.h"
 
 namespace railfab {
 namespace {
 
 // Fewer pauses than this are bursts, which DCQCN is not meant to catch.
 constexpr double kManyPauses = 1000;
-// A NIC that pauses its switch for this share of the time holds up others.
-constexpr double kLongPausing = 0.05;
 // Go-back-N resends a window for each, so this share of packets already shows in the bandwidth.
 constexpr double kNoticeableLoss = 1e-6;
 constexpr double kFewestSequenceErrors = 100;
