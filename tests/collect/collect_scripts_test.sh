@@ -25,8 +25,8 @@ echo "ok shellcheck"
 # With nothing else on the path, a command that is not listed here cannot have run.
 mkdir alone
 ln -s "$work"/bin/* alone/
-for tool in ip show sonic-cfggen ibdev2netdev; do ln -s "$(readlink bin/lspci)" "alone/$tool"; done
-for tool in cat cut date grep timeout tr uname; do ln -s "$(command -v $tool)" alone/; done
+for tool in ip show sonic-cfggen nv ibdev2netdev; do ln -s "$(readlink bin/lspci)" "alone/$tool"; done
+for tool in awk cat cut date grep sed timeout tr uname; do ln -s "$(command -v $tool)" alone/; done
 sed 's|:/usr/sbin:/sbin||' kit/collect.sh >alone.sh
 find sys kit -type f -printf '%p %T@\n' >files-before
 for phase in state before after; do
@@ -37,10 +37,12 @@ same "files after collect.sh" "$(<files-before)" "$(find sys kit -type f -printf
 reads='nvidia-smi topo -m|numactl -H|lspci -D -vv|(ibstat|ibv_devinfo|ibdev2netdev|show_gids) '
 reads+='|ethtool (-[iS] )?eth[0-9]+|mlnx_qos -i eth[0-9]+|mlxlink -d mlx5_[0-9]+ -c -m|lldpctl -f keyvalue'
 reads+='|ip -json (address show|route show table all|nexthop show)|vtysh -c show [a-z6 ]+ json|show [a-z -]+'
+reads+='|vtysh -c show running-config|sonic-cfggen -d --print-data|nv config show'
 same "commands that may write" "" "$(grep -Evx "$reads" questions || true)"
-same "tools asked" 14 "$(cut -d ' ' -f 1 questions | sort -u | wc -l)"
-same "what is read back" "ethtool ethtool-S host-facts lspci-vv rdma-counters" \
+same "tools asked" 16 "$(cut -d ' ' -f 1 questions | sort -u | wc -l)"
+same "what is read back" "ethtool ethtool-S frr-config host-facts lspci-vv nvue-config rdma-counters sonic-config" \
   "$(documents 'map(.kind) | unique | join(" ")' state.txt before.txt)"
+! grep hush state.txt || fail "a secret leaves the switch"
 ! grep -E 'rx0_packets|ch12_poll|Control' state.txt before.txt || fail "unread lines are kept"
 ! sh kit/collect.sh state 'a b' 2>/dev/null || fail "a name with a space is taken"
 echo "ok collect.sh only reads"

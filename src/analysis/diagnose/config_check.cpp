@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include "analysis/diagnose/config_diff.h"
-#include "analysis/diagnose/diagnosis.h"
+#include "analysis/diagnose/drift_check.h"
 #include "analysis/evidence/frr_config.h"
 
 namespace railfab {
@@ -13,8 +12,10 @@ void quote_config_lines(std::string_view label, const std::vector<ConfigLine>& l
                         Finding& finding) {
   for (const ConfigLine& line :
        std::span(lines).first(std::min(lines.size(), kQuotedConfigLines))) {
+    const std::string place =
+        line.headings.empty() ? "" : fmt::format(" (in {})", fmt::join(line.headings, ", "));
     finding.evidence.push_back(
-        {line.source.file, line.source.line, fmt::format("{}: {}", label, line.text)});
+        {line.source.file, line.source.line, fmt::format("{}: {}{}", label, line.text, place)});
   }
 }
 
@@ -28,6 +29,18 @@ std::string config_gist(const ConfigDiff& diff) {
 }
 
 }  // namespace
+
+Finding drift_finding(const Inquiry& inquiry, DeviceId device, std::string_view file,
+                      const ConfigDiff& diff) {
+  Finding finding{
+      .code = "config_differs",
+      .message = fmt::format("{}'s running config {}", inquiry.fabric.devices[device].name,
+                             config_gist(diff)),
+      .fix = fmt::format("reload the rendered {}, or put the change in the spec", file)};
+  quote_config_lines("missing", diff.missing, finding);
+  quote_config_lines("not rendered", diff.extra, finding);
+  return inquiry.at(device, std::move(finding));
+}
 
 CheckResult check_configs(Inquiry& inquiry, const std::map<DeviceId, File>& rendered) {
   CheckResult result;
@@ -46,13 +59,7 @@ CheckResult check_configs(Inquiry& inquiry, const std::map<DeviceId, File>& rend
       ++result.consequences;
       continue;
     }
-    Finding finding{.code = "config_differs",
-                    .message = fmt::format("{}'s running config {}",
-                                           inquiry.fabric.devices[device].name, config_gist(diff)),
-                    .fix = "reload the rendered frr.conf, or put the change in the spec"};
-    quote_config_lines("missing", diff.missing, finding);
-    quote_config_lines("not rendered", diff.extra, finding);
-    result.findings.push_back(inquiry.at(device, std::move(finding)));
+    result.findings.push_back(drift_finding(inquiry, device, "frr.conf", diff));
   }
   return result;
 }

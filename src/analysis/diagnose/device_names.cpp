@@ -11,7 +11,7 @@ DeviceNames::DeviceNames(const Fabric& fabric) {
 }
 
 DeviceId DeviceNames::find(std::string_view name) const {
-  auto found = ids_.find(to_lower(name));
+  auto found = ids_.find(to_lower(name.empty() ? "" : plain_name(name)));
   if (found == ids_.end()) {
     found = ids_.find(to_lower(name.substr(0, name.find('.'))));
   }

@@ -17,8 +17,15 @@ bool has_subject(const Document& document) {
 bool is_one_per_host(const Document& document) {
   constexpr auto kKinds = std::to_array<std::string_view>(
       {"ibstat", "ibv_devinfo", "ibdev2netdev", "show_gids", "lspci-vv", "lspci-tv", "numactl",
-       "nccl-topo-xml", "nvidia-smi-topo", "lldp", "frr-bgp-summary", "sonic-bgp-summary"});
+       "nccl-topo-xml", "nvidia-smi-topo", "lldp", "frr-bgp-summary", "sonic-bgp-summary",
+       "frr-config", "sonic-config", "nvue-config"});
   return std::ranges::find(kKinds, document.kind) != kKinds.end();
+}
+
+/// Not what every switch of a make is called until somebody names it, nor a launcher's task.
+bool is_own_name(const std::string& host) {
+  return !host.empty() && !host.starts_with("task ") && host != "sonic" && host != "cumulus" &&
+         host != "switch" && host != "localhost";
 }
 
 /// Whether two files give what one host has only one of.
@@ -78,8 +85,10 @@ std::optional<QuotedFact> Subject::fact(std::string_view fact_name) const {
 }
 
 Dossier::Dossier(const std::vector<Document>& read, const Spec* spec, const Fabric* fabric,
-                 std::optional<NicComplement> nics)
-    : fabric_(fabric), devices_(fabric == nullptr ? DeviceNames() : DeviceNames(*fabric)) {
+                 std::optional<NicComplement> nics, std::set<std::string> heard_names)
+    : fabric_(fabric),
+      devices_(fabric == nullptr ? DeviceNames() : DeviceNames(*fabric)),
+      heard_names_(std::move(heard_names)) {
   std::map<std::string, std::vector<const Document*>> unnamed_by_folder;
   for (const Document& document : read) {
     documents.push_back(&document);
@@ -87,8 +96,9 @@ Dossier::Dossier(const std::vector<Document>& read, const Spec* spec, const Fabr
       continue;
     }
     const Origin& origin = document.origin;
-    std::string name =
-        device_named(origin.host) == kNoId<DeviceId> ? name_in_path(origin.where.file) : "";
+    const bool is_named = device_named(origin.host) != kNoId<DeviceId> ||
+                          (!heard_names_.empty() && is_own_name(origin.host));
+    std::string name = is_named ? "" : name_in_path(origin.where.file);
     name = name.empty() ? usual_name(origin.host) : name;
     (name.empty() ? unnamed_by_folder[folder_of(origin.where.file)] : subjects[name].documents)
         .push_back(&document);
@@ -152,18 +162,23 @@ const Subject* Dossier::subject_named(std::string_view name) const {
   return found == subjects.end() ? nullptr : &found->second;
 }
 
+bool Dossier::is_known(const std::string& name) const {
+  return devices_.contains(name) || heard_names_.contains(name);
+}
+
 // As in gpu001/ibstat.txt, ibstat/gpu001.txt and ibstat-gpu001.txt. The longest name counts.
 std::string Dossier::name_in_path(const std::string& path) const {
   constexpr std::string_view kMarks = "-_. ";
   const auto parts = split(to_lower(path), '/');
-  for (auto part = parts.rbegin(); fabric_ != nullptr && part != parts.rend(); ++part) {
+  for (auto part = parts.rbegin();
+       (fabric_ != nullptr || !heard_names_.empty()) && part != parts.rend(); ++part) {
     std::string best;
     for (std::size_t start = 0; start < part->size();
          start = std::min(part->find_first_of(kMarks, start), part->size()) + 1) {
       for (std::size_t end = start; end < part->size();) {
         end = std::min(part->find_first_of(kMarks, end + 1), part->size());
         if (const std::string name = part->substr(start, end - start);
-            name.size() > best.size() && devices_.contains(name)) {
+            name.size() > best.size() && is_known(name)) {
           best = name;
         }
       }

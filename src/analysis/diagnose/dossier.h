@@ -1,5 +1,7 @@
 // The evidence, sorted by the device that it speaks of.
 #pragma once
+#include <set>
+
 #include "analysis/diagnose/device_names.h"
 #include "analysis/evidence/document.h"
 #include "model/fabric/fabric.h"
@@ -92,9 +94,10 @@ struct Subject {
 
 class Dossier {
  public:
-  /// It points into `read`. The spec and its fabric may be null.
+  /// It points into `read`. The spec and its fabric may be null. Without them, `heard_names` are
+  /// those to look for in files' paths, in lower case and without a domain.
   Dossier(const std::vector<Document>& read, const Spec* spec, const Fabric* fabric,
-          std::optional<NicComplement> nics);
+          std::optional<NicComplement> nics, std::set<std::string> heard_names = {});
 
   template <class Body>
   std::vector<Exhibit<Body>> all() const {
@@ -112,10 +115,12 @@ class Dossier {
 
  private:
   void add_unnamed(const std::vector<const Document*>& in_folder, const std::string& shared_name);
+  bool is_known(const std::string& name) const;
   std::string name_in_path(const std::string& path) const;
 
   const Fabric* fabric_;
   DeviceNames devices_;
+  std::set<std::string> heard_names_;
 };
 
 /// Fills each subject's `ports`.

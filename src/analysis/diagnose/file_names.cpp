@@ -67,6 +67,7 @@ std::string stem_of(const std::string& path) {
 
 std::string host_in_file_name(const std::string& path) {
   constexpr std::string_view kNoHosts =
+      "conf config db nv running startup "
       "bfd bgp bw c counter counters day devinfo dump ethtool frr gids hw ib ibdev ibstat ibv "
       "interfaces ip lat lldp lldpctl log lspci m mlnx mlxlink nccl neighbors numactl nvidia out "
       "output perfquery perftest pfc port qos queue rdma read route routes run s sample show smi "

@@ -46,6 +46,9 @@ std::span<const FindingKind> finding_kinds() {
       {"wrong_next_hops", routing, cause},
       {"wrong_weights", routing, contributor},
       {"unbalanced_uplinks", routing, symptom},
+      {"config_differs", routing, contributor},
+      {"config_not_compared", routing, remark},
+      {"own_addressing", routing, remark},
 
       {"dscp_mismatch", qos, cause},
       {"pfc_mismatch", qos, cause},

@@ -4,7 +4,10 @@
 
 #include "analysis/diagnose/device_states.h"
 #include "analysis/diagnose/diagnosis.h"
+#include "analysis/diagnose/drift_check.h"
+#include "analysis/diagnose/own_addressing.h"
 #include "model/fabric/interface_name.h"
+#include "model/fabric/naming.h"
 #include "plan/config/host_network.h"
 #include "plan/config/opensm_subnets.h"
 
@@ -28,11 +31,14 @@ class PlanCheck {
     for (const auto& topology : dossier_.all<IbTopology>()) {
       add_infiniband(topology);
     }
-    for (const CheckResult& result :
-         {check_links(inquiry_), check_sessions(inquiry_), check_routes(inquiry_)}) {
-      for (const Finding& finding : result.findings) {
-        report(finding);
-      }
+    if (has_own_addressing(inquiry_)) {
+      report(check_without_addressing(inquiry_, evidence_));
+      examination_.result.coverage.erase(Topic::routes);
+    } else {
+      report(check_links(inquiry_));
+      report(check_sessions(inquiry_));
+      report(check_routes(inquiry_));
+      report(check_drift(inquiry_, dossier_, examination_.progress));
     }
     examination_.faulty_links.merge(std::set(inquiry_.faulty_links));
     cover_cabling();
@@ -108,6 +114,13 @@ class PlanCheck {
         return named.size() == 1 ? host_interface_name(plans_.spec, fabric_, named.front())
                                  : end.adapter;
       }
+      if (device != kNoId<DeviceId>) {
+        for (const ArcId arc : fabric_.arcs_from(device)) {
+          if (port_name(fabric_, arc) == end.adapter_port()) {
+            return host_interface_name(plans_.spec, fabric_, arc);
+          }
+        }
+      }
       return planned_name(dossier_.subject_named(end.name), end.adapter);
     }
     if (device != kNoId<DeviceId>) {
@@ -122,19 +135,23 @@ class PlanCheck {
     return fmt::format("port{}", end.port);
   }
 
+  std::string infiniband_name(const IbEnd& end) const {
+    return dossier_.device_named(end.guid_name()) == kNoId<DeviceId> ? end.name : end.guid_name();
+  }
+
   void add_infiniband(const Exhibit<IbTopology>& topology) {
     for (const IbLink& link : topology->links) {
-      const DeviceId near = dossier_.device_named(link.near.name);
-      const DeviceId far = dossier_.device_named(link.far.name);
-      if (near == kNoId<DeviceId> || !link.near.is_switch) {
+      const DeviceId near = dossier_.device_named(infiniband_name(link.near));
+      const DeviceId far = dossier_.device_named(infiniband_name(link.far));
+      if (near == kNoId<DeviceId> || !link.near.is_switch || link.far.is_built_in) {
         continue;
       }
       auto& neighbors = evidence_[near].neighbors;
       const PortNeighbor& neighbor =
           (neighbors ? *neighbors : neighbors.emplace())
-              .emplace_back(PortNeighbor{topology.quote(link.source),
-                                         infiniband_port(link.near, near), link.far.name,
-                                         infiniband_port(link.far, far)});
+              .emplace_back(
+                  PortNeighbor{topology.quote(link.source), infiniband_port(link.near, near),
+                               infiniband_name(link.far), infiniband_port(link.far, far)});
       check_rate(near, neighbor, link);
     }
     if (!topology->nodes.empty() && topology.document->is_partial()) {
@@ -159,6 +176,12 @@ class PlanCheck {
              .fix = "check the cable's rated speed, then clean and reseat both ends",
              .impairments = {{link_of(arc), link.rate / fabric_.speed(arc)}}}));
       }
+    }
+  }
+
+  void report(const CheckResult& result) {
+    for (const Finding& finding : result.findings) {
+      report(finding);
     }
   }
 

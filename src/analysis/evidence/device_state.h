@@ -6,6 +6,7 @@
 
 #include "analysis/evidence/excerpt.h"
 #include "core/ip.h"
+#include "core/units.h"
 
 namespace railfab {
 
@@ -93,6 +94,8 @@ struct PortNeighbor {
   /// The port's id. A Linux host gives its MAC address here, and its name as the description.
   std::string peer_interface;
   std::string peer_description;
+  /// 0 where the output does not tell.
+  BitRate speed;
 };
 
 /// A part is absent if nobody looked, and empty if there was nothing to see.
@@ -105,6 +108,8 @@ struct DeviceState {
   std::optional<std::vector<RouteEntry>> frr_routes;
   std::optional<std::vector<RouteEntry>> kernel_routes;
   std::optional<std::vector<ConfigLine>> running_config;
+  /// SONiC's or NVUE's: each `name: value`, or a bare name, under its parents.
+  std::optional<std::vector<ConfigLine>> config_tree;
 };
 
 }  // namespace railfab

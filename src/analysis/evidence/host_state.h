@@ -36,9 +36,12 @@ struct PciDevice {
   /// Whether ACS sends traffic between devices through the CPU. Absent if it has no ACS.
   std::optional<bool> redirects;
   Excerpt acs;
-  /// These two are NCCL's word.
+  /// These four are NCCL's word.
   std::string rdma_device;
   BitRate port_speed;
+  int nvlinks = 0;
+  /// The 90 of sm_90.
+  int compute_capability = 0;
 };
 
 struct PciTree {

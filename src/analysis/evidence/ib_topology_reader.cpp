@@ -17,7 +17,8 @@ void name_ib_end(IbEnd& end, std::string_view description) {
     end.name = words.front();
     end.adapter = words.size() == 2 ? words.back() : "";
   } else {
-    end.name = "0x" + end.guid;
+    end.name = end.guid_name();
+    end.is_built_in = description.ends_with("Aggregation Node");
   }
 }
 

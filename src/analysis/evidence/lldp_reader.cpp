@@ -17,6 +17,15 @@ std::string lldp_value(const JsonNode& node) {
   return node.items.empty() ? node.text : only_item(node)["value"].text;
 }
 
+// lldpd's `100GbaseCR4 - ...` and `1000BaseTFD - ...`, and NVUE's `400G`.
+BitRate lldp_speed(std::string_view text) {
+  const auto unit = text.find_first_not_of("0123456789");
+  const double count = leading_integer(text).value_or(0);
+  return unit == kNotFound || text[unit] == 'p'
+             ? BitRate{}
+             : rate_of_gbps(text[unit] == 'G' ? count : count / 1e3);
+}
+
 class LldpReader : public ReaderOf<DeviceState> {
  public:
   using ReaderOf::ReaderOf;
@@ -43,9 +52,11 @@ class LldpReader : public ReaderOf<DeviceState> {
       const JsonNode& port = item.has("via") || item.items.empty() ? item : item.items.front();
       const JsonNode& chassis = only_item(port["chassis"]);
       const JsonNode& far = only_item(port["port"]);
-      PortNeighbor neighbor{.interface = port.has("name") ? port["name"].text : port.key,
-                            .peer_interface = lldp_value(far["id"]),
-                            .peer_description = lldp_value(far["descr"])};
+      PortNeighbor neighbor{
+          .interface = port.has("name") ? port["name"].text : port.key,
+          .peer_interface = lldp_value(far["id"]),
+          .peer_description = lldp_value(far["descr"]),
+          .speed = lldp_speed(lldp_value(only_item(far["auto-negotiation"])["current"]))};
       if (chassis.has("id")) {
         neighbor.peer_device = lldp_value(chassis[chassis.has("name") ? "name" : "id"]);
       } else if (!chassis.items.empty()) {
@@ -110,6 +121,8 @@ class LldpReader : public ReaderOf<DeviceState> {
       neighbor.peer_interface = line.from(2);
     } else if (key == "PortDescr:") {
       neighbor.peer_description = line.from(1);
+    } else if (line.starts({"MAU", "oper", "type:"})) {
+      neighbor.speed = lldp_speed(line.word(3));
     } else {
       return false;
     }
@@ -141,6 +154,8 @@ class LldpReader : public ReaderOf<DeviceState> {
       PortNeighbor& neighbor = body().neighbors->back();
       if (key.ends_with(".chassis.mac") || key.ends_with(".chassis.name")) {
         neighbor.peer_device = value;
+      } else if (key.ends_with(".port.auto-negotiation.current")) {
+        neighbor.speed = lldp_speed(value);
       } else if (key.ends_with(".port.descr")) {
         neighbor.peer_description = value;
       } else if (key.ends_with(".port.ifname") || key.ends_with(".port.mac") ||
@@ -161,6 +176,7 @@ class LldpReader : public ReaderOf<DeviceState> {
       PortNeighbor& neighbor = add_neighbor(line.word(0), line);
       neighbor.peer_device = line.word(host);
       neighbor.peer_interface = line.from(host + 1);
+      neighbor.speed = lldp_speed(line.word(1));
       return true;
     }
     if (form_ != Form::sonic || line.word(0).starts_with('-')) {

@@ -52,6 +52,12 @@ class NcclXmlReader : public ReaderOf<PciTree> {
                        .numa_node = numa,
                        .rdma_device = net.attribute("name").value(),
                        .port_speed = rate_of_gbps(net.attribute("speed").as_uint() / 1e3)};
+      constexpr unsigned kMostNvlinks = 100;
+      device.compute_capability = node.child("gpu").attribute("sm").as_int();
+      for (const pugi::xml_node& nvlink : node.child("gpu").children("nvlink")) {
+        device.nvlinks +=
+            static_cast<int>(std::min(nvlink.attribute("count").as_uint(), kMostNvlinks));
+      }
       const auto speed = leading_number(node.attribute("link_speed").value());
       if (const int width = node.attribute("link_width").as_int(); speed && width > 0) {
         device.running = {device.source, *speed, width};

@@ -148,6 +148,15 @@ struct IbEnd {
   std::string adapter;
   int port = 0;
   int lid = 0;
+  /// A switch's own reduction engine, which is listed as an adapter and has no cable.
+  bool is_built_in = false;
+
+  /// For a node whose description does not tell it from others.
+  std::string guid_name() const { return "0x" + guid; }
+  /// As mlx5_0, or mlx5_0:2 for an adapter's second port.
+  std::string adapter_port() const {
+    return port > 1 ? adapter + ':' + std::to_string(port) : adapter;
+  }
 };
 
 struct IbLink {

@@ -104,7 +104,8 @@ MakeReader make_lspci_reader, make_pci_tree_reader, make_nccl_xml_reader, make_g
     make_gid_reader, make_ib_topology_reader, make_ethtool_counter_reader, make_rdma_counter_reader,
     make_sonic_counter_reader, make_qos_reader, make_mlxlink_reader, make_perftest_reader,
     make_summary_reader, make_nccl_json_reader, make_heartbeat_reader, make_lldp_reader,
-    make_session_reader, make_route_reader, make_state_json_reader;
+    make_session_reader, make_route_reader, make_state_json_reader, make_running_config_reader,
+    make_config_db_reader;
 
 /// `key: value`, split at the first colon and trimmed.
 struct KeyValue {

@@ -118,7 +118,7 @@ void refuse_unrecognised(const std::string& name, const ScannedFile& scanned) {
        "give the output of nccl-tests, rccl-tests, NCCL_DEBUG=INFO, NCCL's topology XML, "
        "nvidia-smi topo -m, ibv_devinfo, ibstat, ibdev2netdev, show_gids, ibnetdiscover, "
        "perfquery, lspci -vv or -tv, numactl -H, perftest, ethtool, RDMA counters, mlnx_qos, "
-       "mlxlink, LLDP, ip route, FRR's BGP, BFD or routes, or SONiC's counters"});
+       "mlxlink, LLDP, ip route, FRR's BGP, BFD, routes or config, or SONiC's counters or config"});
 }
 
 LoadedEvidence load_evidence(const EvidenceRequest& request, Progress& progress) {
@@ -172,7 +172,7 @@ void quote_verbatim(std::span<Finding> findings) {
   std::map<std::string, std::multimap<int, Quote*>> by_file;
   for (Finding& finding : findings) {
     for (Quote& quote : finding.evidence) {
-      if (quote.line > 0 && finding.code != "missing_cable") {
+      if (quote.line > 0 && finding.code != "missing_cable" && finding.code != "config_differs") {
         by_file[quote.file].emplace(quote.line, &quote);
       }
     }

@@ -6,10 +6,12 @@ namespace railfab {
 std::vector<CommandLine> design_lines(const SharedFlags& shared) {
   return {
       {"init",
-       "Write a commented starter spec",
+       "Write a commented starter spec, or that of a cluster that exists",
        run_init,
        {},
-       {{"-o,--output", "FILE", "A new file (default: standard output)"}}},
+       {{"-o,--output", "FILE", "A new file (default: standard output)"},
+        {"--from", "DIR",
+         "Adopt the cluster that this folder or file of LLDP or ibnetdiscover output shows"}}},
       {"build",
        "The main job: design, prediction, configs and report",
        run_build,

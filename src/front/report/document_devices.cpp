@@ -21,6 +21,10 @@ Json seen_neighbor_json(const PortNeighbor& neighbor) {
           {"peer_description", if_told(neighbor.peer_description)}};
 }
 
+Json seen_config_json(const ConfigLine& line) {
+  return {{"line", line.source.line}, {"under", line.headings}, {"text", line.text}};
+}
+
 Json seen_bgp_json(const BgpSession& session) {
   return {{"line", session.source.line},
           {"neighbor", session.neighbor},
@@ -72,6 +76,8 @@ Json document_fields(const DeviceState& state) {
   add("sessions", state.bfd, seen_bfd_json);
   add("routes", state.frr_routes, seen_route_json);
   add("routes", state.kernel_routes, seen_route_json);
+  add("lines", state.running_config, seen_config_json);
+  add("lines", state.config_tree, seen_config_json);
   return json;
 }
 

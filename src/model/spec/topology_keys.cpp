@@ -142,7 +142,14 @@ Key torus_key(TorusSpec& torus) {
 Keys custom_keys(CustomSpec& custom, const Loader& load) {
   return {
       {"links", "links.csv", "the link list of a custom topology",
-       [&](const Field& field) { custom.links = load(field.text(), kLargestLinkList); }, kOmitted},
+       [&](const Field& field) {
+         const YamlNode& node = field.node;
+         // The list itself, as a block of text. Its rows keep their line numbers.
+         custom.links = trim(node.text).find('\n') == std::string::npos
+                            ? load(field.text(), kLargestLinkList)
+                            : File{node.where.file, std::string(node.where.line, '\n') + node.text};
+       },
+       kOmitted},
       {"other_hosts", "\"ufm01\"", "hosts in that list that are not GPU servers",
        [&](const Field& field) {
          custom.other_hosts = expand_host_list(field.host_list(), kLargestCount);

@@ -22,13 +22,8 @@ Families group_devices(const LinkList& list, KeyOf key_of) {
   return families;
 }
 
-std::string name_family(const ListedDevice& device) {
-  std::string family;
-  for (const char c : to_lower(device.name)) {
-    const bool digit = c >= '0' && c <= '9';
-    family += digit ? std::string(family.ends_with('#') ? 0 : 1, '#') : std::string(1, c);
-  }
-  return family;
+Families families_by_name(const LinkList& list) {
+  return group_devices(list, [](const ListedDevice& device) { return name_family(device.name); });
 }
 
 // Among families of the right size, the one that has the expected links and a server's name.
@@ -90,13 +85,27 @@ std::vector<int> find_named(const LinkList& list, const std::vector<std::string>
 
 }  // namespace
 
+std::string name_family(std::string_view name) {
+  std::string family;
+  for (const char c : to_lower(name)) {
+    const bool digit = c >= '0' && c <= '9';
+    family += digit ? std::string(family.ends_with('#') ? 0 : 1, '#') : std::string(1, c);
+  }
+  return family;
+}
+
+bool is_named_as_leaf(std::string_view name) {
+  const std::string family = name_family(name);
+  return family.ends_with("leaf#") || family.find("leaf-#") != std::string::npos;
+}
+
 std::vector<int> find_listed_servers(const LinkList& list, const std::vector<std::string>& names,
                                      const ServerSpec& servers, const NetworkSpec& network) {
   if (!names.empty()) {
     return find_named(list, {names.begin(), names.begin() + servers.count.value},
                       servers.count.where);
   }
-  const Families by_name = group_devices(list, name_family);
+  const Families by_name = families_by_name(list);
   const auto link_count = [](const ListedDevice& device) {
     return std::to_string(device.ends.size());
   };
@@ -122,7 +131,7 @@ std::vector<int> find_other_hosts(const LinkList& list, const std::vector<int>& 
                                   const NetworkSpec& network) {
   const auto named = find_named(list, network.custom.other_hosts, network.where);
   std::set<int> found(named.begin(), named.end());
-  for (const auto& [family, members] : group_devices(list, name_family)) {
+  for (const auto& [family, members] : families_by_name(list)) {
     const auto is_family = [&, &name = family](const char* role) { return name.ends_with(role); };
     if (std::ranges::any_of(std::array{"manager#", "ufm#", "storage#", "frontend#", "management#"},
                             is_family)) {
@@ -164,7 +173,7 @@ std::vector<int> find_tiers(const LinkList& list, const std::vector<int>& hosts)
   }
   // A leaf that is not filled yet is told by its name, and brings its neighbours down with it.
   std::erase_if(queue, [&](int device) {
-    return tiers[device] < 2 || !name_family(list.devices[device]).ends_with("leaf#");
+    return tiers[device] < 2 || !is_named_as_leaf(list.devices[device].name);
   });
   for (const int leaf : queue) {
     tiers[leaf] = 1;

@@ -7,6 +7,11 @@
 
 namespace railfab {
 
+/// In lower case, with `#` for each number: `rack#-node#`.
+std::string name_family(std::string_view name);
+/// Like `leaf07` or `ibleaf-04-02`.
+bool is_named_as_leaf(std::string_view name);
+
 /// The servers, in rank order. With `names` they are those; otherwise they are the one family of
 /// names, or of link counts, that has `servers.count` members.
 std::vector<int> find_listed_servers(const LinkList& list, const std::vector<std::string>& names,

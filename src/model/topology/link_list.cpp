@@ -45,7 +45,8 @@ std::vector<CsvColumn> link_columns() {
             "link_speed_gb/s"},
            false},
           {{"fabric", "network"}, false},
-          // Our own links.csv has these, and they need no warning.
+          // Our own lists have these, and they need no warning.
+          {{"note"}, false},
           {{"a_address"}, false},
           {{"b_address"}, false},
           {{"a_address_ipv6"}, false},

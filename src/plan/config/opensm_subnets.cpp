@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "model/fabric/interface_name.h"
 #include "model/fabric/naming.h"
 
@@ -63,8 +65,31 @@ void require_ib_limits(const Fabric& fabric, const IbSubnet& subnet) {
 
 }  // namespace
 
+namespace {
+
+// A link list may give the switch's own numbers. Empty unless it does for every port.
+std::unordered_map<ArcId, int> listed_ib_numbers(const Fabric& fabric, DeviceId id) {
+  std::unordered_map<ArcId, int> numbers;
+  for (const ArcId arc : fabric.arcs_from(id)) {
+    const std::string name = port_name(fabric, arc);
+    int number = 0;
+    std::from_chars(name.data(), name.data() + name.size(), number);
+    if (number < 1 || number > kMostIbPorts || std::to_string(number) != name) {
+      return {};
+    }
+    numbers[arc] = number;
+  }
+  return numbers;
+}
+
+}  // namespace
+
 IbPortNumbers::IbPortNumbers(const Fabric& fabric, std::span<const DeviceId> switches) {
   for (const DeviceId id : switches) {
+    if (auto listed = listed_ib_numbers(fabric, id); !listed.empty()) {
+      numbers_.merge(listed);
+      continue;
+    }
     const auto arcs = fabric.arcs_from(id);
     int step = 1;
     int ports = 0;

@@ -160,7 +160,8 @@ TEST_F(StateChecks, ALineThatDidNotLoadIsQuoted) {
   std::erase_if(*lab.state(uplink).running_config,
                 [](const ConfigLine& line) { return line.text.starts_with("maximum-paths"); });
   expect_only("config_differs leaf01", "lacks 1 rendered line");
-  EXPECT_EQ(lab.check().findings.at(0).evidence.at(0).text, "missing: maximum-paths 64");
+  EXPECT_EQ(lab.check().findings.at(0).evidence.at(0).text,
+            "missing: maximum-paths 64 (in router bgp 4201000001, address-family ipv4 unicast)");
 }
 
 }  // namespace

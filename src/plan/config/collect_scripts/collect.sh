@@ -4,7 +4,7 @@
 #
 #   sh collect.sh PHASE [NAME] >evidence/NAME/PHASE.txt
 #
-# state: hardware, cables and routes.  before, after: counters, on both sides of a load.
+# state: hardware, cables, routes, configs.  before, after: counters, on both sides of a load.
 # subnet: InfiniBand's cabling, from one server.  NAME is the device's name in the spec.
 export LC_ALL=C PATH="$PATH:/usr/sbin:/sbin"
 sys=${SYSFS_ROOT:-/sys}
@@ -100,13 +100,39 @@ show_routing() {
   done
 }
 
+# Passwords, keys and SNMP's communities stay on the switch.
+show_frr_config() {
+  printf '\n$ vtysh -c "show running-config"\n'
+  ask vtysh -c 'show running-config' |
+    sed -E '/^ *description /!s/(password|key-string|authentication-key|message-digest-key) .*/\1 (hidden)/'
+}
+
+show_sonic_config() {
+  printf '\n$ sonic-cfggen -d --print-data\n'
+  ask sonic-cfggen -d --print-data |
+    sed -E -e '/^    "(SNMP|TACPLUS|RADIUS|LDAP|MACSEC|NTP_KEY)[A-Z_]*": [{]$/,/^    [}]/{' \
+      -e '/^     /d' -e '}' -e 's/("[a-z_]*(password|passkey|secret)": )".*"/\1"(hidden)"/'
+}
+
+show_nvue_config() {
+  printf '\n$ nv config show\n'
+  ask nv config show |
+    awk '!/^       / { hides = /^ *(aaa|snmp-server):/; print; next } !hides' |
+    sed -E 's/^( *[a-z-]*(password|secret|key): ).*/\1(hidden)/'
+}
+
 show_state() {
   show_host
   show_nics
   show_output lldpctl ${LLDPD_SOCKET:+-u "$LLDPD_SOCKET"} -f keyvalue
   show_output ip -json address show
-  if have vtysh; then show_routing; fi
+  if have vtysh; then
+    show_routing
+    show_frr_config
+  fi
+  if have nv; then show_nvue_config; fi
   if is_sonic; then
+    show_sonic_config
     show_output show interfaces status
     show_output show pfc priority
   fi
