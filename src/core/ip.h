@@ -51,6 +51,13 @@ bool overlap(const Prefix& a, const Prefix& b) {
   return masked(Prefix{a.address, length}) == masked(Prefix{b.address, length});
 }
 
+/// Whether it is in the subnet, and neither its first nor its last address.
+inline bool is_host_address(Ipv4 address, Ipv4Prefix subnet) {
+  const auto number = static_cast<std::uint32_t>(address);
+  return address != subnet.address && overlap(Ipv4Prefix{address}, subnet) &&
+         overlap(Ipv4Prefix{Ipv4{number + 1}}, subnet);
+}
+
 /// With these bits set too, in its upper and its lower half.
 Ipv6 with_bits(Ipv6 address, std::uint64_t upper, std::uint64_t lower);
 

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# The patches of `render --since` on real FRR, under pings. A leaf is added and rolled back, and a
-# spine gets another ASN. OVERLAYS, as in overlay_guest_test.sh, also moves a server between
-# tenants under each, in a guest.
+# The patches of `render --since` on real FRR, under pings: a leaf is added and rolled back. With
+# OVERLAYS, as in overlay_guest_test.sh, it moves a server between tenants under each, in a guest.
 set -euo pipefail
 : "${RAILFAB:?set it to the railfab program}"
 # shellcheck source=tests/lab/lab.sh
@@ -46,7 +45,9 @@ state_of() {
       ip -o address show scope global | awk "{ print \$2, \$4 }"
       ip rule; ip route show table all proto boot; ip route show table all proto 201
       ip -6 route show table all proto boot
-      ! command -v nft >/dev/null || nft list ruleset' | sed "s/^/$device /"
+      for table in "inet railfab_tenants" "ip railfab_paths"; do
+        nft list table $table 2>/dev/null || true
+      done' | sed "s/^/$device /"
   done | sort
 }
 has_state() { state_of "${@:2}" | diff "$1" -; }

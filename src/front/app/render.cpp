@@ -76,14 +76,22 @@ DeployedPaths requested_paths(const Request& request, const Cluster& cluster, Wa
 
 // The other flags describe the new render only.
 EarlierRender earlier_render(const std::string& source, const std::vector<Target>& targets,
-                             const std::vector<File>& later, Warnings& warnings,
-                             Progress& progress) {
-  std::error_code not_a_folder;
-  if (std::filesystem::is_directory(source, not_a_folder)) {
+                             const std::vector<File>& later, const InventorySpec& inventory,
+                             Warnings& warnings, Progress& progress) {
+  std::error_code no_such_path;
+  if (std::filesystem::is_directory(source, no_such_path)) {
     return read_earlier_render(source, later, warnings, progress);
   }
   Warnings told_before;
-  const Cluster cluster(parse_spec(load_spec_file(source), {}), told_before);
+  Spec spec = parse_spec(load_spec_file(source), {});
+  spec.inventory.skips_unknown_devices = true;
+  if (std::filesystem::equivalent(spec.inventory.list.path, inventory.list.path, no_such_path)) {
+    warnings.push_back({"same_inventory",
+                        {inventory.list.path},
+                        "both specs name this list, so a row that has changed goes unseen",
+                        "to replace a device, give --since the last output folder"});
+  }
+  const Cluster cluster(std::move(spec), told_before);
   const Deployment deployment(cluster, told_before);
   return {source, render_targets(deployment.plans(), targets, told_before, progress)};
 }
@@ -110,9 +118,9 @@ std::string run_render(const Request& request, Warnings& warnings, Progress& pro
     write_outputs(request, files, warnings, progress);
     return format_render(folder, files, request.format);
   }
-  const ChangePlan plan =
-      plan_change(earlier_render(since->value, targets, files, warnings, progress), files,
-                  deployment.plans(), request.arguments.front(), warnings, progress);
+  const ChangePlan plan = plan_change(
+      earlier_render(since->value, targets, files, cluster.spec.inventory, warnings, progress),
+      files, deployment.plans(), request.arguments.front(), warnings, progress);
   std::ranges::move(patch_files(plan), std::back_inserter(files));
   std::ranges::move(change_plan_files(plan), std::back_inserter(files));
   write_outputs(request, files, warnings, progress);

@@ -11,7 +11,8 @@ std::vector<CommandLine> config_lines(const SharedFlags& shared) {
        joined(
            {{{"-o,--output", "DIR", "The folder for the files", Flag::Use::required},
              {"--target", "NAME",
-              "frr, qos, sonic, cumulus, opensm, hosts, containerlab, netbox, slurm, graphviz or "
+              "frr, qos, sonic, cumulus, opensm, hosts, dhcp, containerlab, netbox, slurm, "
+              "graphviz or "
               "prometheus (default: those that the spec's devices run)",
               Flag::Use::repeatable},
              {"--since", "OLD",

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
 #include <charconv>
 
 namespace railfab {
@@ -70,7 +71,74 @@ Located<AsnRange> asn_range_in(const Field& field) {
   return {range, field.node.where};
 }
 
+Ipv4 gateway_in(const Field& field, Ipv4Prefix subnet) {
+  const std::string text = field.text().value;
+  const auto gateway = parse_ipv4_prefix(text + "/32");
+  if (!gateway || !is_host_address(gateway->address, subnet)) {
+    field.refuse(
+        fmt::format("is {}, which is no host's address in {}", in_quotes(text), to_text(subnet)),
+        "write an address of inventory.subnet, without a length");
+  }
+  return gateway->address;
+}
+
+// It goes into dnsmasq's config and curl's command line.
+std::string url_in(const Field& field) {
+  // A DHCP option holds 255 bytes, and a device's name and `/ztp.json` follow.
+  constexpr std::size_t kLongestUrl = 180;
+  std::string url = field.text().value;
+  url.erase(url.find_last_not_of('/') + 1);
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view(":/.-_~%").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  const bool has_scheme =
+      std::ranges::any_of(std::array{"http://", "https://", "tftp://", "ftp://"},
+                          [&](const char* start) { return url.starts_with(start); });
+  if (!has_scheme || url.size() > kLongestUrl || !std::ranges::all_of(url, is_plain)) {
+    field.refuse(
+        fmt::format("is {}, which is no plain URL of up to {} bytes", in_quotes(url), kLongestUrl),
+        "write it like http://192.168.0.1/configs, with https, tftp or ftp if you like");
+  }
+  return url;
+}
+
 }  // namespace
+
+Key inventory_section(InventorySpec& inventory, const Loader& load) {
+  // Rows of 128 bytes for 131,072 devices.
+  constexpr Bytes kLargestInventory{16 << 20};
+  const auto read_list = [&inventory, &load, kLargestInventory](const Field& field) {
+    inventory.list = load(field.text(), kLargestInventory);
+  };
+  const Keys keys{
+      {"file", "inventory.csv", "each device's serial number and MAC address", read_list},
+      pool_key("subnet", "192.168.0.0/16", "of the management ports", inventory.subnet,
+               parse_ipv4_prefix),
+      {"gateway", "192.168.0.1", "",
+       [&](const Field& field) { inventory.gateway = gateway_in(field, inventory.subnet.value); }},
+      {"url", "http://192.168.0.1", "where the output folder is served",
+       [&](const Field& field) { inventory.url = url_in(field); }},
+  };
+  const auto read = [&inventory, read_list, keys](const Field& field) {
+    inventory.subnet.where = field.node.where;
+    if (field.node.kind == YamlNode::Kind::scalar) {
+      read_list(field);
+    } else {
+      read_keys(field, keys);
+    }
+    if (!inventory.is_given()) {
+      field.refuse("names no file", "add 'file: inventory.csv'");
+    }
+    if (inventory.gateway == Ipv4{}) {
+      inventory.gateway = Ipv4{static_cast<std::uint32_t>(inventory.subnet.value.address) + 1};
+    }
+    if (inventory.url.empty()) {
+      inventory.url = "http://" + to_text(inventory.gateway);
+    }
+  };
+  return {"inventory", "", "", read, Key::Starter::omitted, keys};
+}
 
 Key addressing_section(AddressingSpec& addressing) {
   return {

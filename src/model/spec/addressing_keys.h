@@ -5,5 +5,6 @@
 namespace railfab {
 
 Key addressing_section(AddressingSpec& addressing);
+Key inventory_section(InventorySpec& inventory, const Loader& load);
 
 }  // namespace railfab

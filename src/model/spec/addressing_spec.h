@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/ip.h"
+#include "core/text.h"
 
 namespace railfab {
 
@@ -22,6 +23,20 @@ struct AddressingSpec {
   Located<Ipv6Prefix> links_ipv6{{{{0xfd00, 3}}, 64}};
   /// When absent, private 4-byte ASNs whose digits spell the network, tier and block.
   std::optional<Located<AsnRange>> asns;
+};
+
+/// The boxes that stand in the spec's places, and the subnet of their management ports.
+struct InventorySpec {
+  /// A table of device, serial number and MAC address. Its path is empty if the spec names none.
+  File list;
+  Located<Ipv4Prefix> subnet{{Ipv4{192U << 24 | 168U << 16}, 16}};
+  Ipv4 gateway{};
+  /// Where switches find the output folder. It has no slash at its end.
+  std::string url;
+  /// For an old spec, whose list may have grown since.
+  bool skips_unknown_devices = false;
+
+  bool is_given() const { return !list.path.empty(); }
 };
 
 }  // namespace railfab

@@ -341,6 +341,7 @@ struct Spec {
   PathsSpec paths;
   QosSpec qos;
   AddressingSpec addressing;
+  InventorySpec inventory;
   NamingSpec naming;
   HostsSpec hosts;
   InfinibandSpec infiniband;

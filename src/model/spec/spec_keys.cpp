@@ -42,6 +42,7 @@ Keys spec_keys(Spec& spec, const Catalog& catalog, const Loader& load) {
       paths_section(spec.paths, spec.qos),
       hosts_section(spec.hosts),
       addressing_section(spec.addressing),
+      inventory_section(spec.inventory, load),
       naming_section(spec.naming),
       infiniband_section(spec.infiniband, load),
       extra_config_section(spec.extra_config),

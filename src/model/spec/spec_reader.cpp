@@ -74,9 +74,11 @@ void apply_override(YamlNode& root, const Text& assignment) {
       throw InputError({"usage", assignment.where, node->key.value + " is a list",
                         "set the whole list, like key=[a, b]"});
     }
-    if (node->kind == YamlNode::Kind::scalar && canonical(node->key.value) == "switch") {
-      // `switch: sn5600` is short for `switch: {model: sn5600}`.
-      node->children = {{node->kind, node->where, node->text, {"model", node->where}}};
+    // `switch: sn5600` is short for `switch: {model: sn5600}`.
+    for (const auto& [section, first] : {std::pair("switch", "model"), {"inventory", "file"}}) {
+      if (node->kind == YamlNode::Kind::scalar && canonical(node->key.value) == section) {
+        node->children = {{node->kind, node->where, node->text, {first, node->where}}};
+      }
     }
     node->kind = YamlNode::Kind::map;
     if (node->find(name) == nullptr) {

@@ -86,9 +86,11 @@ void require_separate_pools(const Fabric& fabric, const Spec& spec) {
     }
   }
   const AddressingSpec& pools = spec.addressing;
-  require_separate<Ipv4Prefix>({{"addressing.hosts", pools.hosts, ipv4},
-                                {"addressing.loopbacks", pools.loopbacks, ipv4},
-                                {"addressing.links", pools.links, links}});
+  require_separate<Ipv4Prefix>(
+      {{"addressing.hosts", pools.hosts, ipv4},
+       {"addressing.loopbacks", pools.loopbacks, ipv4},
+       {"addressing.links", pools.links, links},
+       {"inventory.subnet", spec.inventory.subnet, spec.inventory.is_given()}});
   const std::uint32_t block = spec.paths.sid_block;
   const Ipv6Prefix sids{
       {{static_cast<std::uint16_t>(block >> 16), static_cast<std::uint16_t>(block)}}, 32};

@@ -28,6 +28,7 @@ constexpr auto kTargets = std::to_array<Target>({
     {"sonic", render_sonic_target, runs_system<NetworkOs::sonic>},
     {"cumulus", render_cumulus_target, runs_system<NetworkOs::cumulus>},
     {"hosts", render_hosts_target, always},
+    {"dhcp", render_dhcp_target, always},
     {"opensm", render_opensm_target, has_infiniband},
     {"containerlab", render_containerlab_target, only_on_request},
     {"netbox", render_netbox_target, only_on_request},
@@ -54,6 +55,12 @@ void require_no_folder_named_as_a_file(const std::vector<File>& files) {
 }
 
 [[noreturn]] void refuse_empty_target(const Plans& plans, const Target& target) {
+  if (target.render == render_dhcp_target) {
+    throw InfeasibleError(
+        {.code = "nothing_to_render",
+         .cause = "the dhcp target needs an inventory, and the spec has none",
+         .fix = "add 'inventory: inventory.csv', a list of device, serial and mac"});
+  }
   const Network& backend = plans.fabric.networks[kBackend];
   const bool is_infiniband = backend.technology == Technology::infiniband;
   throw InfeasibleError(

@@ -8,6 +8,7 @@ Renderer render_sonic_target;
 Renderer render_cumulus_target;
 Renderer render_opensm_target;
 Renderer render_hosts_target;
+Renderer render_dhcp_target;
 Renderer render_qos_target;
 Renderer render_containerlab_target;
 Renderer render_netbox_target;

@@ -2,6 +2,7 @@
 #pragma once
 #include <map>
 
+#include "plan/addressing/management.h"
 #include "plan/config/platform.h"
 
 namespace railfab {
@@ -34,5 +35,9 @@ void add_sonic_qos(ConfigDb& db, const Plans& plans, const SwitchRouting& routin
 /// VRFs, VLANs, VXLAN and SIDs. Gives the lines that FRR needs for them on SONiC alone, where no
 /// script sets the kernel up.
 std::string add_sonic_overlay(ConfigDb& db, const Plans& plans, const SwitchRouting& routing);
+
+/// ztp.json, and the script that it runs. `has_more_frr` tells of a frr-sonic.conf.
+std::vector<File> sonic_ztp_files(const InventorySpec& inventory, const ManagedDevice& device,
+                                  bool has_more_frr);
 
 }  // namespace railfab

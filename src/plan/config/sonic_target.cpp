@@ -38,8 +38,10 @@ std::string breakout_mode(const PanelPort& port, const SwitchSpec& model) {
 class SonicSwitch {
  public:
   /// `listed` has the ports' names as the cable lists give them.
-  SonicSwitch(const Plans& plans, const Fabric& listed, const SwitchRouting& routing)
+  SonicSwitch(const Plans& plans, const Fabric& listed, const SwitchRouting& routing,
+              const ManagedDevice* managed)
       : plans_(plans),
+        managed_(managed),
         fabric_(plans.fabric),
         listed_(listed),
         routing_(routing),
@@ -50,6 +52,7 @@ class SonicSwitch {
     metadata();
     whole_panel();
     interfaces();
+    management_port();
     // A queue pair has its own source port, so this is the hash that the prediction assumes.
     db_.add_json(
         "SWITCH_HASH", "GLOBAL",
@@ -70,10 +73,25 @@ class SonicSwitch {
           {"frr-sonic.conf",
            "! Written by railfab. On SONiC, add this to the end of frr.conf.\n" + more_frr});
     }
+    if (managed_ != nullptr) {
+      std::ranges::move(sonic_ztp_files(plans_.spec.inventory, *managed_, !more_frr.empty()),
+                        std::back_inserter(files));
+    }
     return files;
   }
 
  private:
+  void management_port() {
+    if (managed_ == nullptr) {
+      return;
+    }
+    const InventorySpec& inventory = plans_.spec.inventory;
+    db_.add("MGMT_PORT", "eth0", {{"alias", "eth0"}, {"admin_status", "up"}});
+    db_.add("MGMT_INTERFACE",
+            "eth0|" + to_text(Ipv4Prefix{managed_->address, inventory.subnet.value.length}),
+            {{"gwaddr", to_text(inventory.gateway)}});
+  }
+
   // The one for the speed of all of its links, or else the first.
   std::string hwsku() const {
     const auto& skus = model_.platform.sonic.skus;
@@ -203,6 +221,8 @@ class SonicSwitch {
   }
 
   const Plans& plans_;
+  /// Null without an inventory.
+  const ManagedDevice* managed_;
   const Fabric& fabric_;
   const Fabric& listed_;
   const SwitchRouting& routing_;
@@ -266,8 +286,13 @@ std::vector<File> render_sonic_target(const Plans& plans, Warnings& warnings, Pr
                   plans.plant,  plans.addresses,
                   plans.qos,    plans.drained,
                   plans.routes, plans.srv6};
+  // The `dhcp` target tells of the inventory's gaps.
+  Warnings gaps;
+  const std::vector<ManagedDevice> managed = plan_management(plans.spec, plans.fabric, gaps);
   return files_of_switches(own, networks, progress, [&](const SwitchRouting& routing) {
-    return SonicSwitch(own, plans.fabric, routing).files();
+    const auto found = std::ranges::lower_bound(managed, routing.device, {}, &ManagedDevice::id);
+    return SonicSwitch(own, plans.fabric, routing, found == managed.end() ? nullptr : &*found)
+        .files();
   });
 }
 

@@ -115,7 +115,7 @@ constexpr auto kTextTrials = std::to_array<TextTrial>({
     {"overlay: evpn", ""},
     {"overlay: srv6, load_balancing: srv6", "paths: {headend: nic}"},
     {"technology: infiniband", ""},
-    {"os: sonic, switch: sn5600", ""},
+    {"os: sonic, switch: sn5600", "inventory: inventory.csv"},
     {"os: cumulus, switch: sn5600", ""},
 });
 
@@ -145,7 +145,9 @@ Folder rendered_with_text(std::string_view target, const TextTrial& trial, std::
       "owned}}]\n"
       "backend: {{topology: custom, links: links.csv, {}}}\n{}\n{}",
       nlohmann::json(std::string(text) + "\nid\r").dump(), trial.backend, trial.rest, rules);
-  return rendered(target, spec, {{"links.csv", links}});
+  return rendered(
+      target, spec,
+      {{"links.csv", links}, {"inventory.csv", "device,serial,mac\nowned,1,02:00:00:00:00:01\n"}});
 }
 
 bool takes_trial(std::string_view target, const TextTrial& trial) {
