@@ -235,7 +235,7 @@ void read_csv(const File& file, const std::vector<CsvColumn>& columns, Warnings&
     for (std::size_t i = 0; i < columns.size(); ++i) {
       row[i].value = header.places[i] < cells.size() ? cells[header.places[i]] : std::string_view{};
       row[i].where.line = records.line();
-      if (row[i].value.empty() && columns[i].required) {
+      if (row[i].value.empty() && columns[i].required && !columns[i].may_be_empty) {
         refuse("this row has no " + columns[i].names.front(), "fill it in, or remove the row");
       }
     }

@@ -12,6 +12,8 @@ struct CsvColumn {
   /// The first is the documented name; the others are what people also call it.
   std::vector<std::string> names;
   bool required = true;
+  /// For a required column: whether a row may leave its cell empty.
+  bool may_be_empty = false;
 };
 
 /// Calls `on_row` with each row's cells in the order of `columns`; an absent optional cell is

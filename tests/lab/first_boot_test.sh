@@ -65,7 +65,7 @@ cp -r old from-windows
 rm from-windows/.railfab-manifest
 sed -i 's/$/\r/' from-windows/*/*
 sed -i 's/^leaf01,.*/leaf01,EX2409A0777,0000.5E00.53FF/' inventory.csv
-steps_since() { "$RAILFAB" render inventory.yaml -o new --since "$1" --json | jq -r '.steps[] | "\(.action) \(.device)"' | xargs; }
+steps_since() { "$RAILFAB" render inventory.yaml -o new --since "$1" --json 2>/dev/null | jq -r '.steps[] | "\(.action) \(.device)"' | xargs; }
 for earlier in old built from-windows kept/inventory.yaml; do
   same "since $earlier" "provision dnsmasq drain leaf01 replace leaf01 verify leaf01 restore leaf01" \
     "$(steps_since "$earlier")" || fail "the steps of a replacement"

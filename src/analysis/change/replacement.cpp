@@ -24,7 +24,7 @@ std::map<std::string, BoxMarks> boxes_in(const File& list) {
     return cell.value.substr(cell.value.starts_with('\''));
   };
   if (!list.content.empty()) {
-    read_csv(list, {{{"device"}}, {{"serial"}}, {{"mac"}}}, other_columns,
+    read_csv(list, {{{"device"}}, {{"serial"}, false}, {{"mac"}, false}}, other_columns,
              [&](const std::vector<Text>& cells) {
                boxes[text(cells[0])] = {text(cells[1]), text(cells[2])};
              });

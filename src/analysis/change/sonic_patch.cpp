@@ -142,8 +142,12 @@ bool has_live_sonic_patch(const DeviceSetup& from, const DeviceSetup& to) {
 
 void write_sonic_patch(const DeviceSetup& from, const DeviceSetup& to, PatchScript& script) {
   const Tables halfway = without_moving_ports(from, to);
+  const Tables wanted = tables_of(to);
+  if (halfway.value("MGMT_INTERFACE", Tables()) != wanted.value("MGMT_INTERFACE", Tables())) {
+    script.by_hand.emplace_back("Run the script from the console: the management address changes.");
+  }
   apply_json_patch(tables_of(from), halfway, script);
-  apply_json_patch(halfway, tables_of(to), script);
+  apply_json_patch(halfway, wanted, script);
 }
 
 }  // namespace railfab

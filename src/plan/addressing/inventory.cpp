@@ -119,14 +119,18 @@ class InventoryReader {
   }
 
   std::vector<InventoryRow> read() {
-    read_csv(inventory_.list,
-             {{{"device", "name", "device_name", "hostname", "host", "switch"}},
-              {{"serial", "serial_number", "serial_no", "serial_no.", "serial_#", "sn", "s/n",
-                "service_tag"}},
-              {{"mac", "mac_address", "mac_addr", "mgmt_mac", "management_mac", "eth0_mac"}},
-              {{"address", "ip", "ip_address", "mgmt_ip", "management_ip"}, false},
-              {{"role"}, false}},
-             warnings_, [&](const std::vector<Text>& cells) { read_row(cells); });
+    const std::vector<CsvColumn> columns{
+        {.names = {"device", "name", "device_name", "hostname", "host", "switch"},
+         .may_be_empty = true},
+        {.names = {"serial", "serial_number", "serial_no", "serial_no.", "serial_#", "sn", "s/n",
+                   "service_tag"},
+         .may_be_empty = true},
+        {.names = {"mac", "mac_address", "mac_addr", "mgmt_mac", "management_mac", "eth0_mac"},
+         .may_be_empty = true},
+        {.names = {"address", "ip", "ip_address", "mgmt_ip", "management_ip"}, .required = false},
+        {.names = {"role"}, .required = false}};
+    read_csv(inventory_.list, columns, warnings_,
+             [&](const std::vector<Text>& cells) { read_row(cells); });
     return std::move(rows_);
   }
 

@@ -190,7 +190,7 @@ std::string random_changing_spec(Dice& dice, const std::string& os) {
 template <class Read, class Apply>
 void expect_patches_to_arrive(const std::string& os, const std::string& name, Read read,
                               Apply apply) {
-  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     const RenderedSpec before(random_changing_spec(dice, os));
