@@ -78,9 +78,7 @@ class PortProbe : Probe {
       case Measure::speed:
         return speed(sample);
       case Measure::flaps:
-        return sample > 0 && is_changed(sample) && !is_changed(sample - 1)
-                   ? (is_down ? row.scale : 1)
-                   : 0;
+        return flaps(sample);
       case Measure::errors:
         return errors(sample);
       case Measure::drops:
@@ -107,6 +105,14 @@ class PortProbe : Probe {
   }
   bool is_changed(std::size_t sample) const {
     return has(FaultKind::lost_uplinks, sample) || has(FaultKind::link_speed, sample);
+  }
+
+  // A link that stays down changes its carrier only once.
+  double flaps(std::size_t sample) const {
+    if (sample == 0 || !is_changed(sample) || is_changed(sample - 1)) {
+      return 0;
+    }
+    return has(FaultKind::lost_uplinks, sample) ? row.scale : 1;
   }
 
   // Of a link that is down, SONiC still gives the configured speed.
@@ -230,14 +236,16 @@ class GpuProbe : Probe {
       case Signal::gpu_power_time:
         return busy_[sample] * step * 0.3 * chance(sample);
       case Signal::gpu_xid:
-        // The gauge keeps an application's fault of long ago.
-        return has(FaultKind::gpu_xid, sample) ? fault->xid : (trait(0) < 0.1 ? 43 : 0);
+        return has(FaultKind::gpu_xid, sample) ? fault->xid : old_xid();
       default:
         return nvlink_errors(sample);
     }
   }
 
  private:
+  // The gauge keeps an application's fault of long ago.
+  int old_xid() const { return trait(0) < 0.1 ? 43 : 0; }
+
   unsigned usual_reason(bool is_busy, std::size_t sample) const {
     if (!is_busy) {
       return kIdleClockReason;

@@ -12,7 +12,8 @@ constexpr std::size_t kLongestSeriesText = 200;
 // Prometheus's data model. Only a metric's name may hold a ':'.
 bool is_series_name(std::string_view name, std::string_view marks) {
   const auto is_legal = [&](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != marks.npos;
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           marks.find(c) != std::string_view::npos;
   };
   return !name.empty() && name.size() <= kLongestSeriesText &&
          std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&

@@ -117,6 +117,16 @@ TEST(PrometheusTarget, OnlyThePortLabelsGrowWithTheCluster) {
   EXPECT_THAT(large.at("prometheus/ports.prom"), HasSubstr("device=\"gpu040\""));
 }
 
+TEST(PrometheusTarget, NamesInAnotherScriptKeepTwoDesignsApart) {
+  const auto rules = [](const std::string& name) {
+    return rendered(
+               "prometheus",
+               "servers: {count: 2}\nbackend: {switch: {ports: 64, speed: 400G}}\nname: " + name)
+        .at("prometheus/rules.yml");
+  };
+  EXPECT_TRUE(rules("東京") != rules("大阪"));
+}
+
 TEST(PrometheusTarget, ThresholdsFollowThePolicy) {
   const std::string rules =
       rendered("prometheus",
