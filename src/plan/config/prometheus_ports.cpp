@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/random.h"
 #include "model/fabric/naming.h"
 #include "model/physical/cable_name.h"
 
@@ -138,11 +137,9 @@ class PortSeriesWriter {
 
 std::string_view joining_label(Reporter reporter) { return row_of(kJoiningLabels, reporter).name; }
 
-// Plain, since Grafana would expand a `$`. That leaves nothing of a name in another script.
+// Plain, since Grafana would expand a `$`.
 std::string design_label(const Fabric& fabric) {
-  const std::string plain = fabric.name.empty() ? "cluster" : plain_name(fabric.name);
-  const bool is_ascii = std::ranges::all_of(fabric.name, [](unsigned char c) { return c < 0x80; });
-  return is_ascii ? plain : fmt::format("{}-{:08x}", plain, hash_name(fabric.name) >> 32);
+  return fabric.name.empty() ? "cluster" : plain_name(fabric.name);
 }
 
 std::string render_port_series(const Plans& plans, Progress& progress) {
