@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/change/kernel_setup.h"
+#include "analysis/evidence/log_line.h"
 #include "core/ip.h"
 
 namespace railfab {
@@ -190,7 +191,7 @@ class ScriptReader {
 }  // namespace
 
 std::string word_after(std::string_view command, std::string_view word) {
-  return between(fmt::format(" {}", command), fmt::format(" {} ", word), " ");
+  return std::string(word_after(words_of(command), {word}));
 }
 
 KernelSetup read_kernel_setup(const FileTexts& files) {

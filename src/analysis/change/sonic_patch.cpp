@@ -110,7 +110,7 @@ void require_config_db(const File& file) {
       },
       false);
   const auto is_table = [](const Tables& table) { return table.is_object(); };
-  if (!tables.is_object() || !std::all_of(tables.begin(), tables.end(), is_table) ||
+  if (!tables.is_object() || !std::ranges::all_of(tables, is_table) ||
       !tables.contains(Tables::json_pointer("/DEVICE_METADATA/localhost"))) {
     refuse_damaged_file({file.path}, "not JSON with SONiC's tables");
   }
