@@ -1,1 +1,1 @@
-railfab_layer(USES core LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
+railfab_layer(USES core LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson)

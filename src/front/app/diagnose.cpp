@@ -31,7 +31,10 @@ CollectiveRun run_of_logs(const Request& request) {
 }  // namespace
 
 std::string run_diagnose(const Request& request, Warnings& warnings, Progress& progress) {
-  Premises premises{.run = run_of_logs(request)};
+  if (request.find("--before") || request.find("--after")) {
+ return run_slowdown(request, warnings, progress);
+}
+Premises premises{.run = run_of_logs(request)};
   std::optional<Cluster> cluster;
   std::optional<Deployment> deployment;
   if (const auto path = request.find("--spec")) {

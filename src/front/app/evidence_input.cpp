@@ -121,7 +121,7 @@ void refuse_unrecognised(const std::string& name, const ScannedFile& scanned) {
        "mlxlink, LLDP, ip route, FRR's BGP, BFD, routes or config, or SONiC's counters or config"});
 }
 
-LoadedEvidence load_evidence(const EvidenceRequest& request, Progress& progress) {
+std::vector<std::string> list_evidence(const EvidenceRequest& request) {
   std::vector<std::string> paths;
   for (const std::string& path : request.paths) {
     std::error_code ignored;
@@ -131,7 +131,12 @@ LoadedEvidence load_evidence(const EvidenceRequest& request, Progress& progress)
       paths.push_back(path);
     }
   }
-  const std::set<std::string_view> named(request.paths.begin(), request.paths.end());
+  return paths;
+}
+
+LoadedEvidence load_evidence(const EvidenceRequest& request, Progress& progress) {
+const std::vector<std::string> paths = list_evidence(request);
+const std::set<std::string_view> named(request.paths.begin(), request.paths.end());
   LoadedEvidence loaded{.files = std::vector<EvidenceFile>(paths.size())};
   std::vector<ScannedFile> scanned(paths.size());
   std::atomic<int> done = 0;

@@ -29,6 +29,9 @@ struct EvidenceRequest {
   bool hashes = false;
 };
 
+/// Its files, and those in its folders.
+std::vector<std::string> list_evidence(const EvidenceRequest& request);
+
 LoadedEvidence load_evidence(const EvidenceRequest& request, Progress& progress);
 
 /// Of files that cannot be read, and last lines that may be cut.

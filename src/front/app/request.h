@@ -49,6 +49,8 @@ Command run_place;
 Command run_render;
 Command run_parse;
 Command run_diagnose;
+/// `diagnose --before`
+Command run_slowdown;
 Command run_commission;
 Command run_collect;
 

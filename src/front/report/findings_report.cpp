@@ -37,7 +37,7 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
-std::string finding_lines(const Finding& finding) {
+std::string finding_lines(const Finding& finding, FindingRemarks remarks) {
   const std::string place = finding_place(finding);
   std::string text = fmt::format("\n{}{}: {} [{}]\n", place.empty() ? "" : printable(place) + ": ",
                                  row_of(kSeverities, finding.severity).name,
@@ -46,11 +46,8 @@ std::string finding_lines(const Finding& finding) {
     text += fmt::format("  {}: {}\n", printable(to_text(Position{quote.file, quote.line})),
                         printable(fmt::format("{}", fmt::join(words_of(quote.text), " "))));
   }
-  for (const auto& [title, value] :
-       {std::pair("likely from", finding.follows_from),
-        std::pair("cost", finding.cost ? cost_text(*finding.cost) : ""),
-        std::pair("fix", finding.fix == "nothing" ? "" : finding.fix),
-        std::pair("next test", finding.next_test)}) {
+  remarks.insert(remarks.end(), {{"likely from", finding.follows_from}, {"cost", finding.cost ? cost_text(*finding.cost) : ""}, {"fix", finding.fix == "nothing" ? "" : finding.fix}, {"next test", finding.next_test}});
+for (const auto& [title, value] : remarks) {
     text += value.empty() ? "" : fmt::format("  {}: {}\n", title, printable(value));
   }
   return text;
@@ -98,11 +95,10 @@ std::string move_text(const CableMove& move) {
                            move.to, move.fixed_end);
 }
 
-std::string format_findings(std::span<const Finding> findings) {
+std::string format_findings(std::span<const Finding> findings, std::span<const FindingRemarks> remarks) {
   constexpr std::size_t kMostShown = 20;
   std::string text;
-  for (const Finding& finding : findings.first(std::min(findings.size(), kMostShown))) {
-    text += finding_lines(finding);
+  for (std::size_t place = 0; place < std::min(findings.size(), kMostShown); ++place) { text += finding_lines(findings[place], remarks.empty() ? FindingRemarks{} : remarks[place]);
   }
   if (findings.size() > kMostShown) {
     text += fmt::format(

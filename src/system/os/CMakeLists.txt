@@ -1,1 +1,1 @@
-railfab_layer(USES core LIBRARIES OpenSSL::Crypto)
+railfab_layer(USES core LIBRARIES OpenSSL::Crypto PkgConfig::httplib)

@@ -1,0 +1,228 @@
+#include "analysis/evidence/prometheus_reply.h"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "analysis/evidence/log_line.h"
+
+namespace railfab {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+
+/// Past a BOM, a prompt, a code fence or the headers of `curl -i`.
+std::size_t start_of_json(std::string_view text) {
+  constexpr std::size_t kLongestPreamble = 4096;
+  text = text.substr(0, kLongestPreamble);
+  std::size_t start = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  constexpr std::string_view kBlanks = " \t\r\n";
+  while ((start = text.find_first_not_of(kBlanks, start)) != kNotFound) {
+    const std::size_t next = text.find_first_not_of(kBlanks, start + 1);
+    // A prompt may start with a bracket too.
+    if (text[start] == '{' ||
+        (text[start] == '[' && next != kNotFound && (text[next] == '{' || text[next] == ']'))) {
+      break;
+    }
+    start = text.find_first_of("\r\n", start);
+  }
+  return start;
+}
+
+class ReplyReader {
+ public:
+  ReplyReader(File file, const std::function<void(const TimeSeries&)>& on_series)
+      : file_(std::move(file)), on_series_(on_series) {}
+
+  ReplyStatus read() && {
+    const std::size_t start = start_of_json(file_.content);
+    const std::size_t last = file_.content.find_last_of("}]");
+    if (start == kNotFound || last == kNotFound || last < start) {
+      refuse("this is no reply of Prometheus, or only the start of one");
+    }
+    const std::size_t size = last + 1 - start;
+    file_.content.resize(last + 1);
+    file_.content.append(simdjson::SIMDJSON_PADDING, ' ');
+ counted_ = file_.content.data();
+ try {
+      ondemand::parser parser;
+      ondemand::document_stream replies =
+          parser.iterate_many(file_.content.data() + start, size, size);
+      for (auto reply : replies) {
+        read_reply(reply.value().get_value());
+      }
+      if (replies.truncated_bytes() > 0) {
+        refuse_cut();
+      }
+    } catch (const simdjson::simdjson_error& error) {
+      if (!read_any_) {
+        require_utf8(file_.content, {file_.path, 1});
+      }
+      refuse(fmt::format("the reply is malformed or cut short ({})", error.what()));
+    }
+    if (!read_any_) {
+      refuse("this JSON is no reply of Prometheus");
+    }
+    return std::move(status_);
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string cause) const {
+    throw InputError({"syntax",
+                      {file_.path, series_.line},
+                      std::move(cause),
+                      "save the whole reply of /api/v1/query_range"});
+  }
+  [[noreturn]] void refuse_cut() {
+    move_to(file_.content.data() + file_.content.size());
+    refuse("the reply is cut short");
+  }
+
+  void move_to(const char* place) {
+    series_.line += static_cast<int>(std::count(counted_, place, '\n'));
+    counted_ = place;
+  }
+
+  void read_reply(ondemand::value reply) {
+    if (reply.type() == ondemand::json_type::array) {
+      read_result(reply);
+      return;
+    }
+    QueryError error;
+    for (ondemand::field field : reply.get_object()) {
+      if (field.key() == "data" && !field.value().is_null()) {
+        read_data(field.value());
+      } else if (field.key() == "errorType") {
+        error.type = std::string_view(field.value());
+      } else if (field.key() == "error") {
+        error.message = std::string_view(field.value());
+      } else if (field.key() == "warnings" && !field.value().is_null()) {
+        for (const std::string_view warning : field.value().get_array()) {
+          status_.warnings.emplace_back(warning);
+        }
+      }
+    }
+    if (!error.type.empty() || !error.message.empty()) {
+      status_.error = std::move(error);
+      read_any_ = true;
+    }
+  }
+
+  void read_data(ondemand::value data) {
+    for (ondemand::field field : data.get_object()) {
+      if (field.key() == "resultType" && std::string_view(field.value()) != "matrix") {
+        refuse_instant_query();
+      }
+      if (field.key() == "result") {
+        read_result(field.value());
+      }
+    }
+  }
+
+  [[noreturn]] void refuse_instant_query() const {
+    refuse("this is the reply to an instant query, which shows no change");
+  }
+
+  void read_result(ondemand::value result) {
+    read_any_ = true;
+    if (result.is_null()) {
+      return;
+    }
+    for (ondemand::value each : result.get_array()) {
+      read_series(each);
+    }
+  }
+
+  void read_series(ondemand::value series) {
+    move_to(series.raw_json_token().data());
+    series_.labels.clear();
+    series_.samples.clear();
+    for (ondemand::field field : series.get_object()) {
+      if (field.key() == "metric") {
+        for (ondemand::field label : field.value().get_object()) {
+          const std::string_view name = label.unescaped_key();
+          series_.labels.emplace(name, std::string_view(label.value()));
+        }
+      } else if (field.key() == "values") {
+        for (ondemand::array pair : field.value().get_array()) {
+          read_sample(pair);
+        }
+      } else if (field.key() == "value") {
+        refuse_instant_query();
+      }
+    }
+    if (!std::ranges::is_sorted(series_.samples, {}, &TimedValue::time)) {
+      std::ranges::sort(series_.samples, {}, &TimedValue::time);
+    }
+    on_series_(series_);
+  }
+
+  void read_sample(ondemand::array pair) {
+    TimedValue sample;
+    int place = 0;
+    for (ondemand::value item : pair) {
+      if (place++ == 0) {
+        sample.time = Instant{Seconds{double(item)}};
+      } else {
+        sample.value = value_of(item);
+      }
+    }
+    if (place != 2) {
+      refuse("a sample is no pair of a time and a value");
+    }
+    if (std::isfinite(sample.value)) {
+      series_.samples.push_back(sample);
+    }
+  }
+
+  // A string, so that it can be NaN or +Inf.
+  double value_of(ondemand::value item) const {
+    if (item.type() == ondemand::json_type::number) {
+      return item;
+    }
+    const std::string_view text = item;
+    double value = 0;
+    const auto [end, error] =
+        std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), value);
+    if (end != text.end() || error != std::errc{}) {
+      refuse(fmt::format("the value {} is no number", in_quotes(text)));
+    }
+    return value;
+  }
+
+  File file_;
+  const std::function<void(const TimeSeries&)>& on_series_;
+  TimeSeries series_{.line = 1};
+  const char* counted_ = nullptr;
+  ReplyStatus status_;
+  bool read_any_ = false;
+};
+
+}  // namespace
+
+std::string_view TimeSeries::label(std::string_view name) const {
+  const auto found = labels.find(name);
+  return found == labels.end() ? std::string_view() : found->second;
+}
+
+std::string TimeSeries::selector() const {
+  std::string matchers;
+  for (const auto& [name, value] : labels) {
+    if (name != "__name__") {
+      matchers += fmt::format("{}{}=\"{}\"", matchers.empty() ? "" : ",", name, value);
+    }
+  }
+  return fmt::format("{}{{{}}}", label("__name__"), matchers);
+}
+
+bool holds_json(std::string_view text) { return start_of_json(text) != kNotFound; }
+
+ReplyStatus read_prometheus_replies(File file,
+                                    const std::function<void(const TimeSeries&)>& on_series) {
+  return ReplyReader(std::move(file), on_series).read();
+}
+
+}  // namespace railfab

@@ -1,0 +1,155 @@
+#include "analysis/evidence/sacct_reader.h"
+
+#include <fmt/format.h>
+
+#include "analysis/evidence/log_line.h"
+#include "core/csv_reader.h"
+#include "core/host_list.h"
+
+namespace railfab {
+namespace {
+
+constexpr auto kSacctFix =
+    "run: sacct -a -X -P -S START -o JobID,JobName,User,Start,End,State,NodeList";
+constexpr std::size_t kMostNodesOfJob = 1 << 20;
+
+enum SacctColumn { kJobId, kJobName, kJobUser, kStart, kEnd, kElapsed, kJobState, kNodeList };
+
+std::vector<std::string> plain_lines(std::string_view text) {
+  std::vector<std::string> lines;
+  const char line_end = text.find('\n') == kNotFound ? '\r' : '\n';
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find(line_end), text.size());
+    lines.push_back(plain_line(text.substr(0, end)));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+bool is_sacct_rule(std::string_view line) {
+  return trim(line).starts_with("--") && line.find_first_not_of("- ") == kNotFound;
+}
+
+/// The aligned form as a table with separators, line for line. Its dashes mark the columns.
+std::string with_separators(const std::string& text) {
+  const std::vector<std::string> lines = plain_lines(text);
+  const auto rule = std::ranges::find_if(lines, is_sacct_rule);
+  if (rule == lines.end() || rule == lines.begin()) {
+    return text;
+  }
+  std::string table;
+  for (const std::string& line : lines) {
+    const bool is_row = &line >= &*rule - 1 && !is_sacct_rule(line) && !is_code_fence(line);
+    for (const std::string_view column : is_row ? words_of(*rule) : words_of("")) {
+      const auto start = std::min<std::size_t>(column.data() - rule->data(), line.size());
+      table += fmt::format(R"("{}"|)",
+                           replace_all(std::string(trim(line.substr(start, column.size()))), "\"",
+                                       "\"\""));
+    }
+    table += '\n';
+  }
+  return table;
+}
+
+std::optional<Instant> sacct_time(const Text& cell) {
+  if (cell.value.empty() || cell.value == "Unknown" || cell.value == "None") {
+    return std::nullopt;
+  }
+  if (const auto instant = instant_in(cell.value)) {
+    return instant;
+  }
+  throw InputError({.where = cell.where,
+                    .cause = in_quotes(cell.value) + " is no date and time",
+                    .fix = "run sacct again with SLURM_TIME_FORMAT unset"});
+}
+
+/// `[DD-[HH:]]MM:SS`
+Seconds sacct_elapsed(const Text& cell) {
+  constexpr auto kUnitSeconds = std::to_array({1, 60, 3600, 86'400});
+  const auto parts = split(replace_all(cell.value, "-", ":"), ':');
+  double seconds = 0;
+  for (std::size_t place = 0; place < parts.size(); ++place) {
+    const auto number = number_in(parts[parts.size() - 1 - place]);
+    if (!number || place == kUnitSeconds.size()) {
+      throw InputError({.where = cell.where,
+                        .cause = in_quotes(cell.value) + " is no elapsed time",
+                        .fix = kSacctFix});
+    }
+    seconds += *number * kUnitSeconds[place];
+  }
+  return Seconds{seconds};
+}
+
+std::optional<Instant> end_of_job(const std::vector<Text>& row, Instant start) {
+  if (!row[kEnd].value.empty() || row[kJobState].value == "RUNNING") {
+    return sacct_time(row[kEnd]);
+  }
+  if (row[kElapsed].value.empty()) {
+    throw InputError({"missing_column", row[kEnd].where, "this job has no End", kSacctFix});
+  }
+  return start + sacct_elapsed(row[kElapsed]);
+}
+
+std::optional<AccountedJob> accounted_job(const std::vector<Text>& row) {
+  const Text& nodes = row[kNodeList];
+  if (row[kJobId].value.find('.') != kNotFound || nodes.value.starts_with("None")) {
+    return std::nullopt;
+  }
+  // The rest of a row without nodes is a prompt, or a remark below the table.
+  const auto start = nodes.value.empty() ? std::nullopt : sacct_time(row[kStart]);
+  if (!start) {
+    return std::nullopt;
+  }
+  if (nodes.value.ends_with('+')) {
+    throw InputError({.where = nodes.where,
+                      .cause = "sacct has cut the node list short: " + in_quotes(nodes.value),
+                      .fix = kSacctFix});
+  }
+  AccountedJob job{.id = row[kJobId].value,
+                   .name = row[kJobName].value,
+                   .user = row[kJobUser].value,
+                   .start = *start,
+                   .end = end_of_job(row, *start),
+                   .is_completed = row[kJobState].value == "COMPLETED",
+                   .nodes = expand_host_list(nodes, kMostNodesOfJob)};
+  job.origin = {nodes.where.file, nodes.where.line,
+                shortened(fmt::format("{} {} {} {}", job.id, job.name, row[kStart].value,
+                                      nodes.value))};
+  return job;
+}
+
+}  // namespace
+
+bool holds_sacct(std::string_view text) {
+  constexpr std::size_t kLongestPreamble = 4096;
+  return to_lower(text.substr(0, kLongestPreamble)).find("jobid") != kNotFound;
+}
+
+std::vector<AccountedJob> read_sacct(const File& file) {
+  require_utf8(file.content, {file.path, 1});
+  std::vector<AccountedJob> jobs;
+  Warnings other_columns;
+  try {
+    read_csv({file.path, with_separators(file.content)},
+             {{{"JobID", "JobIDRaw"}},
+              {{"JobName"}, false},
+              {{"User"}, false},
+              {{"Start"}, true, true},
+              {{"End"}, false},
+              {{"Elapsed", "ElapsedRaw"}, false},
+              {{"State"}, false},
+              {{"NodeList"}, true, true}},
+             other_columns, [&](const std::vector<Text>& row) {
+               if (auto job = accounted_job(row)) {
+                 jobs.push_back(*std::move(job));
+               }
+             });
+  } catch (const InputError& error) {
+    Diagnostic problem = error.diagnostic();
+    problem.fix = problem.code == "missing_column" ? kSacctFix : problem.fix;
+    throw InputError(problem);
+  }
+  return jobs;
+}
+
+}  // namespace railfab

@@ -1,0 +1,70 @@
+#include "analysis/slowdown/resample.h"
+
+#include <algorithm>
+
+namespace railfab {
+namespace {
+
+// Prometheus's default --query.lookback-delta.
+constexpr Seconds kLookback{300};
+
+/// The next sample that is no mere repeat. A range query gives the last scrape again at each step
+/// until there is a new one, which would show as a standstill and then a burst.
+std::size_t next_scrape(std::span<const TimedValue> samples, std::size_t from) {
+  for (std::size_t next = from + 1; next < samples.size(); ++next) {
+    if (samples[next].value != samples[from].value) {
+      return next;
+    }
+    if (samples[next].time - samples[from].time > kLookback) {
+      return next;
+    }
+  }
+  return samples.size() - 1;
+}
+
+}  // namespace
+
+Levels counter_rates(std::span<const TimedValue> samples, const Timeline& timeline) {
+  Levels rates(timeline.cells());
+  Levels covered(timeline.cells());
+  for (std::size_t from = 0, to = 0; from + 1 < samples.size(); from = to) {
+    to = next_scrape(samples, from);
+    const double increase = samples[to].value - samples[from].value;
+    const Seconds length = samples[to].time - samples[from].time;
+    if (increase < 0 || length <= Seconds{}) {
+      continue;
+    }
+    const double rate = increase / length.count();
+    const double first = timeline.position(samples[from].time);
+    const double last = std::min<double>(timeline.position(samples[to].time), timeline.cells());
+    for (int cell = timeline.cell_at(samples[from].time); cell < last; ++cell) {
+      const double share = std::min<double>(last, cell + 1) - std::max<double>(first, cell);
+      rates[cell] += static_cast<float>(rate * share);
+      covered[cell] += static_cast<float>(share);
+    }
+  }
+  for (std::size_t cell = 0; cell < rates.size(); ++cell) {
+    rates[cell] = covered[cell] > 0 ? rates[cell] / covered[cell] : kNoLevel;
+  }
+  return rates;
+}
+
+Levels gauge_levels(std::span<const TimedValue> samples, const Timeline& timeline) {
+  Levels levels(timeline.cells(), kNoLevel);
+  Seconds spacing = Seconds::max();
+  for (std::size_t place = 1; place < samples.size(); ++place) {
+    spacing = std::min(spacing, samples[place].time - samples[place - 1].time);
+  }
+  const Seconds life = samples.size() > 1 ? spacing : Seconds{};
+  for (const TimedValue& sample : samples) {
+    const double first = timeline.position(sample.time);
+    const double last = std::max(std::floor(first) + 1, timeline.position(sample.time + life));
+    for (int cell = timeline.cell_at(sample.time); cell < std::min<double>(last, timeline.cells());
+         ++cell) {
+      levels[cell] = static_cast<float>(sample.value);
+    }
+  }
+  return levels;
+}
+
+}  // namespace railfab

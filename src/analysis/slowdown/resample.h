@@ -1,0 +1,16 @@
+// From a series's samples to a value for each cell.
+#pragma once
+#include <span>
+
+#include "analysis/evidence/prometheus_reply.h"
+#include "analysis/slowdown/timeline.h"
+
+namespace railfab {
+
+/// A counter's increase a second. It is unknown across a reset, and even across a gap.
+Levels counter_rates(std::span<const TimedValue> samples, const Timeline& timeline);
+
+/// A gauge's last value in each cell. It holds until the next sample, unless that is overdue.
+Levels gauge_levels(std::span<const TimedValue> samples, const Timeline& timeline);
+
+}  // namespace railfab

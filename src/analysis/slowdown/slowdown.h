@@ -1,0 +1,59 @@
+// Why it is slower than it was. Series become tracks on one timeline (recording.h). Steps in the
+// jobs' traffic say what slowed and when (slowed_jobs.h), and steps in all other tracks say what
+// changed (changes.h). A change is a cause if it is on the job's ways (job_ways.h) and began with
+// the slowdown, and its simulated cost ranks it.
+#pragma once
+#include "analysis/diagnose/finding.h"
+#include "analysis/slowdown/slowed_jobs.h"
+#include "core/progress.h"
+#include "plan/workload/collective.h"
+
+namespace railfab {
+
+/// Where the likeliest cause lies.
+enum class SlowdownVerdict { no_change, network, placement, not_the_network, unexplained };
+constexpr auto kSlowdownVerdicts = std::to_array<Named<SlowdownVerdict>>({
+    {"no_change", SlowdownVerdict::no_change},
+    {"network", SlowdownVerdict::network},
+    {"placement", SlowdownVerdict::placement},
+    {"not_the_network", SlowdownVerdict::not_the_network},
+    {"unexplained", SlowdownVerdict::unexplained},
+});
+
+struct SlowdownCause {
+  Finding finding;
+  SlowdownVerdict verdict{};
+  /// Absent for a fault that was there all along.
+  std::optional<Instant> since;
+  /// The ids of those that it bears on. The two losses are the first one's.
+  std::vector<std::string> jobs;
+  std::optional<double> measured_loss;
+  std::optional<double> simulated_loss;
+};
+
+struct SlowdownDiagnosis {
+  std::vector<SlowedJob> slowed;
+  /// The likeliest first.
+  std::vector<SlowdownCause> causes;
+  /// What there was no evidence of, in words.
+  std::vector<std::string> unseen;
+
+  SlowdownVerdict verdict() const {
+    return causes.empty() ? SlowdownVerdict::no_change : causes.front().verdict;
+  }
+};
+
+struct ServiceHistory {
+  /// Null without a spec.
+  const Cluster* cluster;
+  const ExportedNames& names;
+  const Timeline& timeline;
+  Recording recording;
+  std::vector<AccountedJob> jobs;
+};
+
+/// Costs are simulated for `collective`.
+SlowdownDiagnosis explain_slowdown(ServiceHistory history, const Collective& collective,
+                                   Progress& progress);
+
+}  // namespace railfab

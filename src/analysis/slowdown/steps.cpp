@@ -1,0 +1,178 @@
+#include "analysis/slowdown/steps.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace railfab {
+namespace {
+
+// A level is no fewer cells than this.
+constexpr std::size_t kShortestLevel = 3;
+constexpr std::size_t kLastCells = 15;
+
+using Values = std::span<const float>;
+
+struct KnownLevels {
+  explicit KnownLevels(const Levels& levels) {
+    for (std::size_t cell = 0; cell < levels.size(); ++cell) {
+      if (!std::isnan(levels[cell])) {
+        values.push_back(levels[cell]);
+        cells.push_back(static_cast<int>(cell));
+      }
+    }
+  }
+
+  Levels values;
+  std::vector<int> cells;
+};
+
+Levels running_median(Values values) {
+  Levels smooth(values.begin(), values.end());
+  for (std::size_t place = 1; place + 1 < values.size(); ++place) {
+    const auto [low, high] = std::minmax(values[place - 1], values[place + 1]);
+    smooth[place] = std::clamp(values[place], low, high);
+  }
+  return smooth;
+}
+
+/// The split into two levels with the least squared error; 0 if there is none.
+std::size_t best_split(Values values) {
+  const double total = std::accumulate(values.begin(), values.end(), 0.0);
+  const auto count = static_cast<double>(values.size());
+  double left = 0;
+  double best_gain = 0;
+  std::size_t best = 0;
+  for (std::size_t split = 1; split + kShortestLevel <= values.size(); ++split) {
+    left += values[split - 1];
+    const auto size = static_cast<double>(split);
+    const double excess = left - total * size / count;
+    const double gain = excess * excess / (size * (count - size));
+    if (split >= kShortestLevel && gain > best_gain) {
+      best_gain = gain;
+      best = split;
+    }
+  }
+  return best;
+}
+
+using StepTest = std::function<bool(Values left, Values right, const LevelStep& step)>;
+
+/// Takes the clearest split of `shape`. If that is no lasting step, it looks in what follows.
+std::optional<LevelStep> find_step(const KnownLevels& known, Values shape, const Timeline& timeline,
+                                   const StepTest& passes) {
+  constexpr int kMostSplits = 6;
+  const Values values = known.values;
+  std::size_t first = 0;
+  for (int round = 0; round < kMostSplits; ++round) {
+    const std::size_t split = first + best_split(shape.subspan(first));
+    if (split == first) {
+      break;
+    }
+    const Values left = values.subspan(first, split - first);
+    const Values right = values.subspan(split);
+    const LevelStep step{known.cells[split], median_level(left), median_level(right)};
+    // What matters is how things stood at the time when they were slow.
+    const auto end = static_cast<std::size_t>(
+        std::ranges::lower_bound(known.cells, timeline.cell_at(timeline.after + timeline.blur())) -
+        known.cells.begin());
+    const double then = last_level(right.first(std::max(end, split + kShortestLevel) - split));
+    const bool lasts = std::abs(then - step.after) < std::abs(then - step.before);
+    if (lasts && timeline.is_between(step.cell) && passes(left, right, step)) {
+      return step;
+    }
+    first = split;
+  }
+  return std::nullopt;
+}
+
+/// Of the difference of the two medians, if the noise were normal and independent.
+double standard_error(Values left, Values right, const LevelStep& step) {
+  constexpr double kDeviationsInMad = 1.4826;
+  constexpr double kMedianOverMean = 1.2533;
+  const auto variance = [](Values values, double median) {
+    Levels distances;
+    for (const float value : values) {
+      distances.push_back(static_cast<float>(std::abs(value - median)));
+    }
+    const double deviation = kDeviationsInMad * median_level(distances);
+    return deviation * deviation / static_cast<double>(values.size());
+  };
+  return kMedianOverMean * std::sqrt(variance(left, step.before) + variance(right, step.after));
+}
+
+std::size_t longest_dip(Values values, double below) {
+  std::size_t longest = 0;
+  std::size_t run = 0;
+  for (const float value : values) {
+    run = value < below ? run + 1 : 0;
+    longest = std::max(longest, run);
+  }
+  return longest;
+}
+
+bool is_flat(Values values) {
+  return std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+}
+
+}  // namespace
+
+double median_level(std::span<const float> levels) {
+  Levels known;
+  std::ranges::copy_if(levels, std::back_inserter(known), [](float x) { return !std::isnan(x); });
+  if (known.empty()) {
+    return kNoLevel;
+  }
+  const auto middle = known.begin() + std::ssize(known) / 2;
+  std::ranges::nth_element(known, middle);
+  return *middle;
+}
+
+double last_level(std::span<const float> levels) {
+  std::size_t first = levels.size();
+  for (std::size_t known = 0; first > 0 && known < kLastCells;) {
+    known += std::isnan(levels[--first]) ? 0 : 1;
+  }
+  return median_level(levels.subspan(first));
+}
+
+std::optional<LevelStep> lasting_fall(const Levels& levels, const Timeline& timeline,
+                                      double share) {
+  // The best of a thousand splits of pure noise is about four standard errors.
+  constexpr double kStandardErrors = 5;
+  const KnownLevels known(levels);
+  if (is_flat(known.values)) {
+    return std::nullopt;
+  }
+  return find_step(known, running_median(known.values), timeline,
+                   [&](Values left, Values right, const LevelStep& step) {
+                     const double fall = step.before - step.after;
+                     return fall > 0 && fall >= share * step.before &&
+                            fall >= kStandardErrors * standard_error(left, right, step) &&
+                            right.size() > 2 * longest_dip(left, step.before - fall / 2);
+                   });
+}
+
+std::optional<LevelStep> lasting_rise(const Levels& levels, const Timeline& timeline,
+                                      double least) {
+  constexpr double kLeastFactor = 5;
+  if (std::ranges::none_of(levels, [&](float level) { return level >= least; })) {
+    return std::nullopt;
+  }
+  const KnownLevels known(levels);
+  // Counts of faults span many orders of magnitude.
+  Levels shape = running_median(known.values);
+  for (float& value : shape) {
+    value = std::log(1 + value / static_cast<float>(least));
+  }
+  return find_step(known, shape, timeline, [&](Values left, Values, const LevelStep& step) {
+    // One burst counts as one cell, and a short silence proves little.
+    double earlier = least;
+    for (const float value : left) {
+      earlier += std::min<double>(value, step.after);
+    }
+    return step.after >= least &&
+           step.after >= kLeastFactor * earlier / static_cast<double>(left.size());
+  });
+}
+
+}  // namespace railfab

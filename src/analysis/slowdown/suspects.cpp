@@ -1,0 +1,185 @@
+#include "analysis/slowdown/suspects.h"
+
+#include "analysis/slowdown/cause_wording.h"
+
+namespace railfab {
+namespace {
+
+// Of each job, so many changes and so many neighbours are simulated.
+constexpr std::size_t kMostSuspects = 8;
+
+void set_cost(SlowdownCause& cause, std::optional<BandwidthCost> cost) {
+  cause.finding.cost = cost;
+  cause.simulated_loss = cost ? std::optional(cost->share()) : std::nullopt;
+}
+
+// The job's real traffic is not known, and one launch differs from the mean of several.
+bool is_of_size(std::optional<double> simulated_loss, const SlowedJob& slowed) {
+  constexpr double kLeastShareOfLoss = 0.25;
+  return simulated_loss.value_or(0) >= kLeastShareOfLoss * slowed.loss();
+}
+
+bool is_symptom(const WatchedChange& change) { return change.kind > ChangeKind::receiver_pauses; }
+
+Explains how_well(const WatchedChange& change, const SlowdownCause& cause, const SlowedJob& slowed) {
+  if (!change.is_fault) {
+    return is_symptom(change) || slowed.earlier ? Explains::symptom : Explains::strain;
+  }
+  // The cost of errors leaves out timeouts, so it is only a least cost.
+  const bool has_whole_cost = cause.simulated_loss && change.kind <= ChangeKind::link_speed;
+  return (has_whole_cost || change.is_standing) && !is_of_size(cause.simulated_loss, slowed)
+             ? Explains::small_fault
+             : Explains::fault;
+}
+
+// A job goes at the pace of its slowest GPU, if it does nothing but compute.
+std::optional<double> loss_of_clock(const WatchedChange& change, const Recording& recording) {
+  const Track* clock = recording.find(change.part, Measure::clock);
+  if (clock == nullptr || change.kind != ChangeKind::gpu_throttle) {
+    return std::nullopt;
+  }
+  double best = 0;
+  for (const Track& track : recording.of_device(change.part.device)) {
+    if (track.row->measure == Measure::clock) {
+      best = std::fmax(best, last_level(track.levels));
+    }
+  }
+  if (change.track == clock) {
+    return change.step.loss();
+  }
+  return best > 0 ? std::optional(1 - last_level(clock->levels) / best) : std::nullopt;
+}
+
+}  // namespace
+
+SuspectSearch::SuspectSearch(const ServiceHistory& history, const Collective& collective,
+                             Progress& progress)
+    : history_(history),
+      timeline_(history.timeline),
+      fabric_(history.cluster == nullptr ? nullptr : &history.cluster->fabric) {
+  if (history.cluster != nullptr) {
+    ways_.emplace(*history.cluster, collective, progress);
+  }
+}
+
+bool SuspectSearch::touches(const WatchedChange& change, const AccountedJob& job) {
+  if (change.part.arc == kNoId<ArcId>) {
+    const Reporter reporter = change.track->row->reporter;
+    const bool is_of_server = reporter <= Reporter::host_interface || change.is_of_gpu();
+    // Without a spec, any switch may be on its way.
+    return (!is_of_server || std::ranges::count(job.nodes, change.part.device) > 0) &&
+           (change.is_of_gpu() || job.nodes.size() > 1);
+  }
+  return std::ranges::binary_search(ways_->links(job), link_of(change.part.arc)) ||
+         std::ranges::any_of(change.companions, [&](const WatchedChange& other) {
+           return other.is_outage() && touches(other, job);
+         });
+}
+
+/// False only if counters show that the link was idle both before and since.
+bool SuspectSearch::carried_traffic(const WatchedChange& change) const {
+  constexpr double kIdleShareOfSpeed = 0.001;
+  const ArcId arc = change.part.arc;
+  if (arc == kNoId<ArcId> || change.is_outage()) {
+    return true;
+  }
+  return std::ranges::any_of(std::array{arc, reversed(arc)}, [&](ArcId way) {
+    const Track* sent = history_.recording.find(part_at(*fabric_, way), Measure::sent_bytes);
+    return sent == nullptr || std::ranges::any_of(sent->levels, [&](float rate) {
+             return rate > kIdleShareOfSpeed * fabric_->speed(arc).bytes_per_second();
+           });
+  });
+}
+
+bool SuspectSearch::is_timely(Instant time, const SlowedJob& slowed) const {
+  return time >= slowed.since - timeline_.blur() && time <= slowed.until + timeline_.blur();
+}
+
+bool SuspectSearch::bears_on(const WatchedChange& change, const SlowedJob& slowed) {
+  if (!touches(change, slowed.job) || !carried_traffic(change)) {
+    return false;
+  }
+  const Instant onset = timeline_.start_of(change.step.cell);
+  const bool was_met_later = change.is_fault && slowed.earlier && onset < slowed.since &&
+                             !touches(change, *slowed.earlier);
+  return was_met_later || (!change.is_standing && is_timely(onset, slowed));
+}
+
+SlowdownCause SuspectSearch::costed(const WatchedChange& change, const AccountedJob& job) {
+  SlowdownCause cause = cause_of_change(change, timeline_, fabric_);
+  if (change.is_of_gpu()) {
+    cause.simulated_loss = loss_of_clock(change, history_.recording);
+  } else if (ways_) {
+    set_cost(cause, ways_->cost_of(job, change));
+  }
+  return cause;
+}
+
+void SuspectSearch::add_crowding(const SlowedJob& slowed, std::vector<CauseSuspect>& found) {
+  const auto add = [&](SlowdownCause cause, std::optional<BandwidthCost> cost) {
+    set_cost(cause, cost);
+    const bool explains = is_of_size(cause.simulated_loss, slowed);
+    found.push_back({std::move(cause), explains ? Explains::crowding : Explains::slight_crowding});
+  };
+  if (slowed.earlier && slowed.earlier->nodes != slowed.job.nodes) {
+    const std::size_t before = ways_->leaves(*slowed.earlier).size();
+    const std::size_t now = ways_->leaves(slowed.job).size();
+    const auto cost = ways_->cost_of_move(*slowed.earlier, slowed.job);
+    if (now > before || (cost && is_of_size(cost->share(), slowed))) {
+      add(cause_of_move(slowed, before, now), cost);
+    }
+  }
+  std::size_t neighbors = 0;
+  for (const AccountedJob& other : history_.jobs) {
+    // A job takes some minutes to load before it sends.
+    const bool is_new =
+        is_timely(other.start, slowed) || is_timely(other.start + timeline_.blur(), slowed);
+    const bool stayed = !other.end || *other.end > slowed.until + timeline_.blur();
+    if (!is_new || !stayed || other.id == slowed.job.id || neighbors == kMostSuspects) {
+      continue;
+    }
+    std::vector<LinkId> shared;
+    std::ranges::set_intersection(ways_->links(slowed.job), ways_->links(other),
+                                  std::back_inserter(shared));
+    if (!shared.empty()) {
+      ++neighbors;
+      add(cause_of_neighbor(other, shared.size()), ways_->cost_of_neighbor(slowed.job, other));
+    }
+  }
+}
+
+std::vector<CauseSuspect> SuspectSearch::suspects(const SlowedJob& slowed,
+                                                  std::span<const WatchedChange> changes) {
+  std::vector<const WatchedChange*> near;
+  for (const WatchedChange& change : changes) {
+    if (bears_on(change, slowed)) {
+      near.push_back(&change);
+    }
+  }
+  // Faults first, and of one signal the greatest change.
+  std::ranges::stable_sort(near, {}, [](const WatchedChange* change) {
+    return std::tuple(change->is_standing, !change->is_fault, change->kind,
+                      change->track->row->value, -std::abs(change->step.after - change->step.before));
+  });
+  std::vector<CauseSuspect> found;
+  std::set<ChangeKind> symptoms;
+  for (const WatchedChange* change : near) {
+    if (found.size() < kMostSuspects &&
+        (!is_symptom(*change) || symptoms.insert(change->kind).second)) {
+      SlowdownCause cause = costed(*change, slowed.job);
+      const Explains explains = how_well(*change, cause, slowed);
+      found.push_back({std::move(cause), explains, change});
+    }
+  }
+  if (ways_) {
+    add_crowding(slowed, found);
+  }
+  // A cost that the model cannot give is taken to be the whole loss, and none explains more.
+  std::ranges::stable_sort(found, {}, [&](const CauseSuspect& suspect) {
+    return std::pair(suspect.explains,
+                     -std::min(slowed.loss(), suspect.cause.simulated_loss.value_or(1)));
+  });
+  return found;
+}
+
+}  // namespace railfab

@@ -1,0 +1,53 @@
+// The changes that can have slowed one job, ranked.
+#pragma once
+#include "analysis/slowdown/job_ways.h"
+#include "analysis/slowdown/slowdown.h"
+
+namespace railfab {
+
+/// How well a change explains a slowdown, best first.
+enum class Explains {
+  /// It is wrong under any load, and its cost is of the loss's size or beyond the model.
+  fault,
+  /// A lower clock, or a NIC's pauses, within one run.
+  strain,
+  /// A placement or a neighbour whose cost is of the loss's size.
+  crowding,
+  /// The same two, where the model gives too small a cost.
+  small_fault,
+  slight_crowding,
+  /// What any congestion, or any new launch, brings.
+  symptom,
+};
+
+struct CauseSuspect {
+  SlowdownCause cause;
+  Explains explains{};
+  /// Null for a placement or a neighbour.
+  const WatchedChange* change = nullptr;
+};
+
+class SuspectSearch {
+ public:
+  SuspectSearch(const ServiceHistory& history, const Collective& collective, Progress& progress);
+
+  /// Best first.
+  std::vector<CauseSuspect> suspects(const SlowedJob& slowed, std::span<const WatchedChange> changes);
+
+  bool touches(const WatchedChange& change, const AccountedJob& job);
+  /// With its simulated cost to that job.
+  SlowdownCause costed(const WatchedChange& change, const AccountedJob& job);
+
+ private:
+  bool carried_traffic(const WatchedChange& change) const;
+  bool is_timely(Instant time, const SlowedJob& slowed) const;
+  bool bears_on(const WatchedChange& change, const SlowedJob& slowed);
+  void add_crowding(const SlowedJob& slowed, std::vector<CauseSuspect>& found);
+
+  const ServiceHistory& history_;
+  const Timeline& timeline_;
+  const Fabric* fabric_;
+  std::optional<JobWays> ways_;
+};
+
+}  // namespace railfab
