@@ -3,6 +3,8 @@
 //
 // All of them run in a scratch folder, which is the working directory.
 #pragma once
+#include <cstdint>
+#include <cstdlib>
 #include <string>
 
 namespace railfab::bench {
@@ -24,6 +26,13 @@ bool bench_parse();
 bool bench_commission();
 bool bench_diagnose_accuracy();
 bool bench_evidence();
+bool bench_slowdown_speed();
+bool bench_slowdown_accuracy();
+
+inline std::uint64_t number_from_environment(const char* name, std::uint64_t otherwise) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? otherwise : std::stoull(value);
+}
 
 inline std::string verdict(const std::string& target, bool met) {
   return target + (met ? ": met" : ": MISSED");

@@ -14,11 +14,6 @@
 namespace railfab::bench {
 namespace {
 
-std::uint64_t number_from_environment(const char* name, std::uint64_t otherwise) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? otherwise : std::stoull(value);
-}
-
 void write_site(const field::Site& site, const std::filesystem::path& folder) {
   const auto write = [](const std::filesystem::path& path, const std::string& content) {
     std::filesystem::create_directories(path.parent_path());

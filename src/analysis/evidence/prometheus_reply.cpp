@@ -46,8 +46,8 @@ class ReplyReader {
     const std::size_t size = last + 1 - start;
     file_.content.resize(last + 1);
     file_.content.append(simdjson::SIMDJSON_PADDING, ' ');
- counted_ = file_.content.data();
- try {
+    counted_ = file_.content.data();
+    try {
       ondemand::parser parser;
       ondemand::document_stream replies =
           parser.iterate_many(file_.content.data() + start, size, size);
@@ -91,23 +91,19 @@ class ReplyReader {
       read_result(reply);
       return;
     }
-    QueryError error;
+
     for (ondemand::field field : reply.get_object()) {
       if (field.key() == "data" && !field.value().is_null()) {
         read_data(field.value());
-      } else if (field.key() == "errorType") {
-        error.type = std::string_view(field.value());
+
       } else if (field.key() == "error") {
-        error.message = std::string_view(field.value());
+        status_.error = std::string_view(field.value());
+        read_any_ = true;
       } else if (field.key() == "warnings" && !field.value().is_null()) {
         for (const std::string_view warning : field.value().get_array()) {
           status_.warnings.emplace_back(warning);
         }
       }
-    }
-    if (!error.type.empty() || !error.message.empty()) {
-      status_.error = std::move(error);
-      read_any_ = true;
     }
   }
 

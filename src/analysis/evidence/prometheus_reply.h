@@ -26,15 +26,9 @@ struct TimeSeries {
   std::string selector() const;
 };
 
-/// What a reply with the status `error` holds.
-struct QueryError {
-  /// Such as `timeout`, `execution` or `bad_data`.
-  std::string type;
-  std::string message;
-};
-
 struct ReplyStatus {
-  std::optional<QueryError> error;
+  /// Why the query failed, if it did.
+  std::optional<std::string> error;
   /// The server's own, which mean that series may be missing.
   std::vector<std::string> warnings;
 };

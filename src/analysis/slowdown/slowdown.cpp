@@ -83,10 +83,9 @@ class SlowdownInquiry {
       }
     }
     add_other_faults();
-    // Each job's likeliest cause, then faults and other causes, then what has none.
-    std::ranges::stable_sort(result_.causes, {}, [](const SlowdownCause& cause) {
-      return std::pair(cause.verdict == SlowdownVerdict::unexplained, cause.finding.severity);
-    });
+    // Each job's likeliest cause comes before any job's other ones.
+    std::ranges::stable_sort(result_.causes, {},
+                             [](const SlowdownCause& cause) { return cause.finding.severity; });
     result_.unseen = unseen_in(history_);
     return std::move(result_);
   }
@@ -109,7 +108,8 @@ class SlowdownInquiry {
       const bool is_first = &suspect == &suspects.front();
       Finding& finding = suspect.cause.finding;
       finding.severity = is_first && is_firm ? Severity::error : Severity::warning;
-      finding.follows_from = !is_first && suspect.explains == Explains::symptom && is_firm ? leading : "";
+      finding.follows_from =
+          !is_first && suspect.explains == Explains::symptom && is_firm ? leading : "";
       suspect.cause.measured_loss = slowed.loss();
       add(std::move(suspect), slowed.job);
     }

@@ -23,7 +23,7 @@ SavedHistory read_history_file(const std::string& path, Recorder& recorder) {
     if (const auto error = record_replies(std::move(file), recorder, read.warnings)) {
       throw InputError({"failed_query",
                         {name, 1},
-                        "the query failed: " + printable(error->message),
+                        "the query failed: " + printable(*error),
                         "save it again, with a longer step or in parts of the time"});
     }
   } else if (holds_sacct(file.content)) {
@@ -40,7 +40,7 @@ SavedHistory read_history_file(const std::string& path, Recorder& recorder) {
 
 }  // namespace
 
-std::optional<QueryError> record_replies(File file, Recorder& recorder, Warnings& warnings) {
+std::optional<std::string> record_replies(File file, Recorder& recorder, Warnings& warnings) {
   const std::string name = file.path;
   const ReplyStatus status = read_prometheus_replies(
       std::move(file), [&](const TimeSeries& series) { recorder.add(series, name); });
@@ -65,7 +65,8 @@ void load_history(ServiceHistory& history, const std::vector<std::string>& sourc
       files[index] = read_history_file(paths[index], recorder);
     } catch (const InputError& error) {
       // A folder may hold other things, but a reply that is lost could hide the cause.
-      if (error.diagnostic().code != "unrecognised" || std::ranges::count(named, paths[index]) > 0) {
+      if (error.diagnostic().code != "unrecognised" ||
+          std::ranges::count(named, paths[index]) > 0) {
         throw;
       }
       files[index].warnings.push_back(error.diagnostic());
@@ -79,8 +80,8 @@ void load_history(ServiceHistory& history, const std::vector<std::string>& sourc
   for (const std::string& source : sources) {
     if (HttpServer::is_url(source)) {
       const char* token = std::getenv("RAILFAB_PROMETHEUS_TOKEN");
-      query_prometheus(HttpServer(source, token == nullptr ? "" : token, timeout), history, recorder,
-                       warnings, progress);
+      query_prometheus(HttpServer(source, token == nullptr ? "" : token, timeout), history,
+                       recorder, warnings, progress);
     }
   }
   history.recording = std::move(recorder).finish(warnings);

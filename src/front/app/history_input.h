@@ -13,8 +13,8 @@ void load_history(ServiceHistory& history, const std::vector<std::string>& sourc
 void query_prometheus(const HttpServer& server, const ServiceHistory& history, Recorder& recorder,
                       Warnings& warnings, Progress& progress);
 
-/// Records the series of a reply, and passes the server's warnings on.
-std::optional<QueryError> record_replies(File file, Recorder& recorder, Warnings& warnings);
+/// Records the series of a reply, and passes the server's warnings on. Gives its error.
+std::optional<std::string> record_replies(File file, Recorder& recorder, Warnings& warnings);
 
 constexpr Bytes kLargestReply{std::int64_t{2} << 30};
 

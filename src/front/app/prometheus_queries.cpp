@@ -56,7 +56,7 @@ class RangeQuery {
       if (!error && status / 100 == 2) {
         return std::nullopt;
       }
-      message = error ? error->message : message;
+      message = error.value_or(message);
     }
     // Too many samples; a timeout of the server or of a proxy; too many points in a series.
     if (status == 422 || status == 503 || status == 504 ||
@@ -90,7 +90,8 @@ void query_prometheus(const HttpServer& server, const ServiceHistory& history, R
   // One at a time, since the server has other work.
   for (std::size_t place = 0; place < signals.size(); ++place) {
     progress.report("querying", static_cast<double>(place) / static_cast<double>(signals.size()));
-    RangeQuery(server, signals[place].metric.query(), history.timeline, recorder, warnings, progress)
+    RangeQuery(server, signals[place].metric.query(), history.timeline, recorder, warnings,
+               progress)
         .ask(0, history.timeline.cells(), kMostSplits);
   }
 }
