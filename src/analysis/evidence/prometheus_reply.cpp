@@ -52,7 +52,7 @@ class ReplyReader {
       ondemand::document_stream replies =
           parser.iterate_many(file_.content.data() + start, size, size);
       for (auto reply : replies) {
-        read_reply(reply.value().get_value());
+        read_reply(reply.value());
       }
       if (replies.truncated_bytes() > 0) {
         refuse_cut();
@@ -86,9 +86,9 @@ class ReplyReader {
     counted_ = place;
   }
 
-  void read_reply(ondemand::value reply) {
+  void read_reply(ondemand::document_reference reply) {
     if (reply.type() == ondemand::json_type::array) {
-      read_result(reply);
+      read_result(reply.get_array());
       return;
     }
 
@@ -112,8 +112,8 @@ class ReplyReader {
       if (field.key() == "resultType" && std::string_view(field.value()) != "matrix") {
         refuse_instant_query();
       }
-      if (field.key() == "result") {
-        read_result(field.value());
+      if (field.key() == "result" && !field.value().is_null()) {
+        read_result(field.value().get_array());
       }
     }
   }
@@ -122,12 +122,9 @@ class ReplyReader {
     refuse("this is the reply to an instant query, which shows no change");
   }
 
-  void read_result(ondemand::value result) {
+  void read_result(ondemand::array result) {
     read_any_ = true;
-    if (result.is_null()) {
-      return;
-    }
-    for (ondemand::value each : result.get_array()) {
+    for (ondemand::value each : result) {
       read_series(each);
     }
   }
