@@ -32,6 +32,16 @@ std::size_t start_of_json(std::string_view text) {
   return start;
 }
 
+/// The last bracket of the last reply, which a prompt or a fence may follow; or none, if it is cut.
+std::size_t end_of_json(std::string_view text, std::size_t start) {
+  const std::size_t brace = text.find_last_of("{}");
+  const bool has_brace = brace != kNotFound && brace >= start;
+  if (has_brace && text[brace] == '{') {
+    return kNotFound;
+  }
+  return text[start] == '{' ? brace : text.find(']', has_brace ? brace : start);
+}
+
 class ReplyReader {
  public:
   ReplyReader(File file, const std::function<void(const TimeSeries&)>& on_series)
@@ -39,14 +49,14 @@ class ReplyReader {
 
   ReplyStatus read() && {
     const std::size_t start = start_of_json(file_.content);
-    const std::size_t last = file_.content.find_last_of("}]");
-    if (start == kNotFound || last == kNotFound || last < start) {
-      refuse("this is no reply of Prometheus, or only the start of one");
+    const std::size_t last = start == kNotFound ? kNotFound : end_of_json(file_.content, start);
+    if (last == kNotFound) {
+      refuse_cut();
     }
     const std::size_t size = last + 1 - start;
     file_.content.resize(last + 1);
     file_.content.append(simdjson::SIMDJSON_PADDING, ' ');
-    counted_ = file_.content.data();
+
     try {
       ondemand::parser parser;
       ondemand::document_stream replies =
@@ -82,8 +92,9 @@ class ReplyReader {
   }
 
   void move_to(const char* place) {
-    series_.line += static_cast<int>(std::count(counted_, place, '\n'));
-    counted_ = place;
+    const char* text = file_.content.data();
+    series_.line += static_cast<int>(std::count(text + counted_, place, '\n'));
+    counted_ = place - text;
   }
 
   void read_reply(ondemand::document_reference reply) {
@@ -189,7 +200,7 @@ class ReplyReader {
   File file_;
   const std::function<void(const TimeSeries&)>& on_series_;
   TimeSeries series_{.line = 1};
-  const char* counted_ = nullptr;
+  std::ptrdiff_t counted_ = 0;
   ReplyStatus status_;
   bool read_any_ = false;
 };
