@@ -1,6 +1,7 @@
 #include "analysis/slowdown/steps.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace railfab {
@@ -27,10 +28,14 @@ struct KnownLevels {
 };
 
 Levels running_median(Values values) {
+  constexpr std::size_t kWidth = 7;
   Levels smooth(values.begin(), values.end());
-  for (std::size_t place = 1; place + 1 < values.size(); ++place) {
-    const auto [low, high] = std::minmax(values[place - 1], values[place + 1]);
-    smooth[place] = std::clamp(values[place], low, high);
+  std::array<float, kWidth> window{};
+  for (std::size_t place = 0; place < values.size() && values.size() >= kWidth; ++place) {
+    const std::size_t first = std::clamp(place, kWidth / 2, values.size() - 1 - kWidth / 2);
+    std::copy_n(&values[first - kWidth / 2], kWidth, window.begin());
+    std::ranges::sort(window);
+    smooth[place] = window[kWidth / 2];
   }
   return smooth;
 }
@@ -55,6 +60,22 @@ std::size_t best_split(Values values) {
   return best;
 }
 
+/// The same with each value held between the two levels, so that a deep dip is one vote for the
+/// lower and no more.
+std::size_t robust_split(Values values) {
+  const std::size_t rough = best_split(running_median(values));
+  if (rough == 0) {
+    return 0;
+  }
+  const auto [low, high] =
+      std::minmax({median_level(values.first(rough)), median_level(values.subspan(rough))});
+  Levels held;
+  for (const float value : values) {
+    held.push_back(static_cast<float>(std::clamp<double>(value, low, high)));
+  }
+  return low < high ? best_split(held) : rough;
+}
+
 using StepTest = std::function<bool(Values left, Values right, const LevelStep& step)>;
 
 /// Takes the clearest split of `shape`. If that is no lasting step, it looks in what follows.
@@ -64,7 +85,7 @@ std::optional<LevelStep> find_step(const KnownLevels& known, Values shape, const
   const Values values = known.values;
   std::size_t first = 0;
   for (int round = 0; round < kMostSplits; ++round) {
-    const std::size_t split = first + best_split(shape.subspan(first));
+    const std::size_t split = first + robust_split(shape.subspan(first));
     if (split == first) {
       break;
     }
@@ -143,7 +164,7 @@ std::optional<LevelStep> lasting_fall(const Levels& levels, const Timeline& time
   if (is_flat(known.values)) {
     return std::nullopt;
   }
-  return find_step(known, running_median(known.values), timeline,
+  return find_step(known, known.values, timeline,
                    [&](Values left, Values right, const LevelStep& step) {
                      const double fall = step.before - step.after;
                      return fall > 0 && fall >= share * step.before &&
@@ -160,7 +181,7 @@ std::optional<LevelStep> lasting_rise(const Levels& levels, const Timeline& time
   }
   const KnownLevels known(levels);
   // Counts of faults span many orders of magnitude.
-  Levels shape = running_median(known.values);
+  Levels shape = known.values;
   for (float& value : shape) {
     value = std::log(1 + value / static_cast<float>(least));
   }

@@ -78,7 +78,7 @@ class Slowdown : public ::testing::Test {
 
   std::unique_ptr<Cluster> cluster =
       cluster_of("count: 8, gpus: 1, nics: 1, nic_speed: 100G",
-                 "switch: {ports: 8, speed: 100G}, topology: fat-tree");
+                 "switch: {ports: 8, speed: 100G}, topology: fat-tree, tiers: 2");
   std::vector<TimeSeries> all;
   std::vector<AccountedJob> jobs;
   Warnings warnings;
