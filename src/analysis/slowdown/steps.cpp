@@ -76,6 +76,17 @@ std::size_t robust_split(Values values) {
   return low < high ? best_split(held) : rough;
 }
 
+/// The most values in a row that are nearer to `level` than to `other`.
+std::size_t longest_stay(Values values, double level, double other) {
+  std::size_t longest = 0;
+  std::size_t run = 0;
+  for (const float value : values) {
+    run = std::abs(value - level) < std::abs(value - other) ? run + 1 : 0;
+    longest = std::max(longest, run);
+  }
+  return longest;
+}
+
 using StepTest = std::function<bool(Values left, Values right, const LevelStep& step)>;
 
 /// Takes the clearest split of `shape`. If that is no lasting step, it looks in what follows.
@@ -89,15 +100,19 @@ std::optional<LevelStep> find_step(const KnownLevels& known, Values shape, const
     if (split == first) {
       break;
     }
-    const Values left = values.subspan(first, split - first);
+    // A short stretch that was picked for being different is no baseline.
+    const Values left =
+        values.first(split).last(std::min(split, std::max(split - first, kLastCells)));
     const Values right = values.subspan(split);
     const LevelStep step{known.cells[split], median_level(left), median_level(right)};
     // What matters is how things stood at the time when they were slow.
     const auto end = static_cast<std::size_t>(
         std::ranges::lower_bound(known.cells, timeline.cell_at(timeline.after + timeline.blur())) -
         known.cells.begin());
-    const double then = last_level(right.first(std::max(end, split + kShortestLevel) - split));
-    const bool lasts = std::abs(then - step.after) < std::abs(then - step.before);
+    const Values since = right.first(std::max(end, split + kShortestLevel) - split);
+    const double then = last_level(since);
+    const bool lasts = std::abs(then - step.after) < std::abs(then - step.before) &&
+                       longest_stay(since, step.before, step.after) <= kLastCells;
     if (lasts && timeline.is_between(step.cell) && passes(left, right, step)) {
       return step;
     }
@@ -119,16 +134,6 @@ double standard_error(Values left, Values right, const LevelStep& step) {
     return deviation * deviation / static_cast<double>(values.size());
   };
   return kMedianOverMean * std::sqrt(variance(left, step.before) + variance(right, step.after));
-}
-
-std::size_t longest_dip(Values values, double below) {
-  std::size_t longest = 0;
-  std::size_t run = 0;
-  for (const float value : values) {
-    run = value < below ? run + 1 : 0;
-    longest = std::max(longest, run);
-  }
-  return longest;
 }
 
 bool is_flat(Values values) {
@@ -169,7 +174,7 @@ std::optional<LevelStep> lasting_fall(const Levels& levels, const Timeline& time
                      const double fall = step.before - step.after;
                      return fall > 0 && fall >= share * step.before &&
                             fall >= kStandardErrors * standard_error(left, right, step) &&
-                            right.size() > 2 * longest_dip(left, step.before - fall / 2);
+                            right.size() > 2 * longest_stay(left, step.after, step.before);
                    });
 }
 
