@@ -37,6 +37,22 @@ bool was_right(const series::Case& source) {
   return has_true_cause_first(source, nlohmann::json::parse(text_of("causes.json")));
 }
 
+void keep_case(const series::Case& source) {
+  if (const char* kept = std::getenv("DIR")) {
+    const auto folder = std::filesystem::path(kept) / std::to_string(source.options.seed);
+    std::filesystem::create_directories(folder);
+    std::filesystem::copy(".", folder,
+                          std::filesystem::copy_options::recursive |
+                              std::filesystem::copy_options::overwrite_existing);
+    const series::Truth& truth = source.truth;
+    std::ofstream(folder / "truth.txt")
+        << fmt::format("{}\n{} at {} {} slows {} by {:.2f} from {}\n", times_of(source),
+                       row_of(series::kFaultKinds, truth.kind).name, fmt::join(truth.devices, ","),
+                       fmt::join(truth.ports, ","), truth.job, truth.loss,
+                       to_text(Instant{std::chrono::seconds{truth.onset}}));
+  }
+}
+
 }  // namespace
 
 bool bench_slowdown_speed() {
@@ -83,6 +99,7 @@ bool bench_slowdown_accuracy() {
       diagnose_saved(source);
       if (!was_right(source)) {
         missed.push_back(seed);
+        keep_case(source);
       }
     }
     rows.push_back({std::string(name), std::to_string(count), std::to_string(count - missed.size()),

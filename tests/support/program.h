@@ -11,6 +11,9 @@
 
 namespace railfab {
 
+// The library has an Outcome and a Program too, and some tests link it.
+inline namespace cli {
+
 struct Outcome {
   int exit_code;
   std::string out;
@@ -47,4 +50,5 @@ class Program : public ::testing::Test {
   TempFolder folder;
 };
 
+}  // namespace cli
 }  // namespace railfab
