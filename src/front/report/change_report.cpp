@@ -84,10 +84,8 @@ std::string change_text(const ChangePlan& plan, const std::string& root, std::si
   const auto dropping = std::ranges::count_if(
       plan.steps, [](const ChangeStep& step) { return !step.apply.drops.empty(); });
   std::string text =
-      fmt::format("{}, of which {} traffic.\n\n", counted(std::ssize(plan.steps), "step"),
-                  dropping > 1    ? with_commas(dropping) + " drop"
-                  : dropping == 1 ? "1 drops"
-                                  : "none drops");
+      fmt::format("{}, of which {} {} traffic.\n\n", counted(std::ssize(plan.steps), "step"),
+                  dropping == 0 ? "none" : with_commas(dropping), dropping > 1 ? "drop" : "drops");
   std::span<const ChangeStep> rest = plan.steps;
   for (std::size_t entries = 0; !rest.empty() && entries < most_entries; ++entries) {
     const auto end = std::ranges::find_if_not(
