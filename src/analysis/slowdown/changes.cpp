@@ -15,6 +15,8 @@ constexpr double kLeastClockLoss = 0.08;
 // Of the time, as for the finding `host_pauses`; a share of a fifth of that is noticed.
 constexpr double kFaultyTimeShare = 0.05;
 constexpr double kLeastTimeShare = 0.01;
+// A second. At 400G, so many of the longest pauses are under 1% of the time.
+constexpr double kFewestPauseFrames = 100;
 // As `acceptance.link_errors`.
 constexpr double kFewestEvents = 10;
 constexpr double kFewestFlaps = 3;
@@ -76,23 +78,21 @@ class ChangeFinder {
 
  private:
   std::optional<WatchedChange> change(ChangeKind kind, std::optional<LevelStep> step,
-                                   bool is_fault = true) const {
+                                      bool is_fault = true) const {
     if (!step) {
       return std::nullopt;
     }
-    return WatchedChange{.kind = kind,
-                      .track = &track_,
-                      .part = track_.part,
-                      .step = *step,
-                      .is_fault = is_fault};
+    return WatchedChange{
+        .kind = kind, .track = &track_, .part = track_.part, .step = *step, .is_fault = is_fault};
   }
 
   std::optional<WatchedChange> standing(ChangeKind kind, bool holds, double should_be,
-                                     const Levels& levels) const {
+                                        const Levels& levels) const {
     if (!holds) {
       return std::nullopt;
     }
-    return WatchedChange{kind, &track_, track_.part, {0, should_be, last_level(levels)}, true, true};
+    return WatchedChange{kind, &track_, track_.part, {0, should_be, last_level(levels)},
+                         true, true};
   }
 
   WatchedPart far_end() const {
@@ -179,8 +179,9 @@ class ChangeFinder {
         return full > 0 ? static_cast<float>(waited / full) : kNoLevel;
       });
     }
-    auto found = change(ChangeKind::congestion_pauses,
-                        lasting_rise(levels, timeline_, is_time ? kLeastTimeShare : 1), false);
+    auto found = change(
+        ChangeKind::congestion_pauses,
+        lasting_rise(levels, timeline_, is_time ? kLeastTimeShare : kFewestPauseFrames), false);
     if (!found) {
       return found;
     }
@@ -197,7 +198,8 @@ class ChangeFinder {
 
   std::optional<WatchedChange> throttling(double least, bool is_fault) const {
     const Levels levels = while_busy(utilization());
-    const auto rise = change(ChangeKind::gpu_throttle, lasting_rise(levels, timeline_, least), is_fault);
+    const auto rise =
+        change(ChangeKind::gpu_throttle, lasting_rise(levels, timeline_, least), is_fault);
     return rise ? rise
                 : standing(ChangeKind::gpu_throttle, is_fault && last_level(levels) >= least, 0,
                            levels);
@@ -215,7 +217,8 @@ class ChangeFinder {
       }
       if (!std::isnan(xid)) {
         last = xid;
-      } else if (std::isnan(last) && cell + 1 < timeline_.cells() && std::isnan(levels_[cell + 1]) &&
+      } else if (std::isnan(last) && cell + 1 < timeline_.cells() &&
+                 std::isnan(levels_[cell + 1]) &&
                  (clock == nullptr ? cell > timeline_.cell_at(timeline_.before)
                                    : !std::isnan(clock->levels[cell]))) {
         last = 0;
@@ -239,7 +242,7 @@ WatchedPart part_at(const Fabric& fabric, ArcId arc) {
 }
 
 std::vector<WatchedChange> find_changes(const Recording& recording, const Timeline& timeline,
-                                     const Fabric* fabric, Progress& progress) {
+                                        const Fabric* fabric, Progress& progress) {
   std::vector<std::optional<WatchedChange>> found(recording.tracks.size());
   parallel_for(found.size(), 0, [&](std::size_t index) {
     progress.check();

@@ -38,16 +38,20 @@ struct WatchedChange {
   std::vector<WatchedChange> companions;
 
   bool is_of_gpu() const { return track->row->reporter == Reporter::gpu; }
+  bool loses_packets() const {
+    return kind == ChangeKind::link_errors || kind == ChangeKind::lossless_drops ||
+           kind == ChangeKind::sequence_errors;
+  }
   bool is_outage() const { return kind <= ChangeKind::session_down; }
 };
 
 /// The fabric may be null.
 std::vector<WatchedChange> find_changes(const Recording& recording, const Timeline& timeline,
-                                     const Fabric* fabric, Progress& progress);
+                                        const Fabric* fabric, Progress& progress);
 
 /// Joins those of one link or GPU that began together, and then the outages of one switch.
-std::vector<WatchedChange> join_changes(std::vector<WatchedChange> changes, const Timeline& timeline,
-                                     const Fabric* fabric);
+std::vector<WatchedChange> join_changes(std::vector<WatchedChange> changes,
+                                        const Timeline& timeline, const Fabric* fabric);
 
 /// The port at an arc's tail.
 WatchedPart part_at(const Fabric& fabric, ArcId arc);

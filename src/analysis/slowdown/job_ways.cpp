@@ -108,6 +108,12 @@ const std::vector<LinkId>& JobWays::links(const AccountedJob& job) {
   return found;
 }
 
+std::size_t JobWays::shared_links(const AccountedJob& job, const AccountedJob& other) {
+  std::vector<LinkId> shared;
+  std::ranges::set_intersection(links(job), links(other), std::back_inserter(shared));
+  return shared.size();
+}
+
 std::optional<double> JobWays::share_left(const WatchedChange& change) const {
   // A pause frame asks for at most 65,535 quanta of 512 bit times (IEEE 802.1Qbb).
   constexpr double kLongestPauseBytes = 65'535.0 * 512 / 8;
@@ -123,13 +129,14 @@ std::optional<double> JobWays::share_left(const WatchedChange& change) const {
     case Measure::class_drops:
     case Measure::retransmits: {
       // Go-back-N sends a round trip's worth again for each loss.
-      const Microseconds round_trip{
-          2 * calibrated_costs(fabric_.servers.gpu.generation).protocols[Protocol::simple].network_hop_us};
+      const Microseconds round_trip{2 * calibrated_costs(fabric_.servers.gpu.generation)
+                                            .protocols[Protocol::simple]
+                                            .network_hop_us};
       return 1 / (1 + level * Seconds(round_trip).count());
     }
     case Measure::paused_time:
     case Measure::pausing_time:
-case Measure::waited_bytes:
+    case Measure::waited_bytes:
       return 1 - level;
     case Measure::pauses_sent:
     case Measure::pauses_received:
@@ -163,7 +170,8 @@ std::optional<double> JobWays::healthy_busbw(const AccountedJob& job) {
   return entry->second;
 }
 
-std::optional<BandwidthCost> JobWays::cost_of(const AccountedJob& job, const WatchedChange& change) {
+std::optional<BandwidthCost> JobWays::cost_of(const AccountedJob& job,
+                                              const WatchedChange& change) {
   // A link that is paused or lossy still passes something.
   constexpr double kLeastShare = 0.01;
   const auto share = change.part.arc == kNoId<ArcId> ? std::nullopt : share_left(change);
@@ -181,31 +189,41 @@ std::optional<BandwidthCost> JobWays::cost_of(const AccountedJob& job, const Wat
   return cost_between(job, healthy_busbw(job), busbw(job, conditions));
 }
 
+std::optional<double> JobWays::busbw_beside(const AccountedJob& job, const Neighbors& neighbors) {
+  const auto alone = healthy_busbw(job);
+  if (!alone || neighbors.empty()) {
+    return alone;
+  }
+  Workload all;
+  const auto add = [&](const AccountedJob& each, std::optional<int> repeat) {
+    all.push_back({.name = each.id,
+                   .kind = "collective",
+                   .work = CollectiveSpec{{std::string(collective_.name)}, kCostedSize},
+                   .hosts = Text{compact_host_list(each.nodes)},
+                   .repeat = repeat});
+  };
+  add(job, 1);
+  for (const AccountedJob* other : neighbors) {
+    add(*other, {});
+  }
+  return if_simulated([&] {
+    Warnings ignored;
+    return *alone / predict_workload(cluster_, all, {}, quick_options(), ignored, progress_)
+                        .jobs.front()
+                        .slowdown();
+  });
+}
+
 std::optional<BandwidthCost> JobWays::cost_of_move(const AccountedJob& earlier,
-                                                   const AccountedJob& job) {
-  return cost_between(job, healthy_busbw(earlier), healthy_busbw(job));
+                                                   const Neighbors& earlier_neighbors,
+                                                   const AccountedJob& job,
+                                                   const Neighbors& neighbors) {
+  return cost_between(job, busbw_beside(earlier, earlier_neighbors), busbw_beside(job, neighbors));
 }
 
 std::optional<BandwidthCost> JobWays::cost_of_neighbor(const AccountedJob& job,
                                                        const AccountedJob& other) {
-  const auto healthy = healthy_busbw(job);
-  if (!healthy) {
-    return std::nullopt;
-  }
-  const auto running = [&](const AccountedJob& each, std::optional<int> repeat) {
-    return JobSpec{.name = each.id,
-                   .kind = "collective",
-                   .work = CollectiveSpec{{std::string(collective_.name)}, kCostedSize},
-                   .hosts = Text{compact_host_list(each.nodes)},
-                   .repeat = repeat};
-  };
-  return cost_between(job, healthy, if_simulated([&] {
-                        Warnings ignored;
-                        const WorkloadPrediction both =
-                            predict_workload(cluster_, {running(job, 1), running(other, {})}, {},
-                                             quick_options(), ignored, progress_);
-                        return *healthy / both.jobs.front().slowdown();
-                      }));
+  return cost_between(job, healthy_busbw(job), busbw_beside(job, {&other}));
 }
 
 }  // namespace railfab

@@ -7,18 +7,23 @@
 
 namespace railfab {
 
+using Neighbors = std::vector<const AccountedJob*>;
+
 class JobWays {
  public:
   JobWays(const Cluster& cluster, const Collective& collective, Progress& progress);
 
   /// Its NICs' links, and those of every route between their leaves. Sorted.
   const std::vector<LinkId>& links(const AccountedJob& job);
+  std::size_t shared_links(const AccountedJob& job, const AccountedJob& other);
   /// The leaves that it is under.
   std::vector<DeviceId> leaves(const AccountedJob& job) const;
 
   // Each of these is absent if the model cannot tell.
   std::optional<BandwidthCost> cost_of(const AccountedJob& job, const WatchedChange& change);
-  std::optional<BandwidthCost> cost_of_move(const AccountedJob& earlier, const AccountedJob& job);
+  std::optional<BandwidthCost> cost_of_move(const AccountedJob& earlier,
+                                            const Neighbors& earlier_neighbors,
+                                            const AccountedJob& job, const Neighbors& neighbors);
   std::optional<BandwidthCost> cost_of_neighbor(const AccountedJob& job, const AccountedJob& other);
 
  private:
@@ -27,6 +32,7 @@ class JobWays {
   std::optional<double> share_left(const WatchedChange& change) const;
   std::optional<double> busbw(const AccountedJob& job, const Conditions& conditions);
   std::optional<double> healthy_busbw(const AccountedJob& job);
+  std::optional<double> busbw_beside(const AccountedJob& job, const Neighbors& neighbors);
 
   const Cluster& cluster_;
   const Fabric& fabric_;

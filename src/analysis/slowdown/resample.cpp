@@ -8,18 +8,29 @@ namespace {
 // Prometheus's default --query.lookback-delta.
 constexpr Seconds kLookback{300};
 
+/// The shortest time between two changes, which is the scrape interval of a counter that moves.
+Seconds scrape_interval(std::span<const TimedValue> samples) {
+  Seconds shortest = kLookback;
+  std::optional<Instant> changed;
+  for (std::size_t place = 1; place < samples.size(); ++place) {
+    if (samples[place].value != samples[place - 1].value) {
+      shortest = std::min(shortest, changed ? samples[place].time - *changed : shortest);
+      changed = samples[place].time;
+    }
+  }
+  return shortest;
+}
+
 /// The next sample that is no mere repeat. A range query gives the last scrape again at each step
 /// until there is a new one, which would show as a standstill and then a burst.
-std::size_t next_scrape(std::span<const TimedValue> samples, std::size_t from) {
-  for (std::size_t next = from + 1; next < samples.size(); ++next) {
+std::size_t next_scrape(std::span<const TimedValue> samples, std::size_t from, Seconds interval) {
+  for (std::size_t next = from + 1;
+       next < samples.size() && samples[next].time - samples[from].time <= interval; ++next) {
     if (samples[next].value != samples[from].value) {
       return next;
     }
-    if (samples[next].time - samples[from].time > kLookback) {
-      return next;
-    }
   }
-  return samples.size() - 1;
+  return from + 1;
 }
 
 }  // namespace
@@ -27,8 +38,9 @@ std::size_t next_scrape(std::span<const TimedValue> samples, std::size_t from) {
 Levels counter_rates(std::span<const TimedValue> samples, const Timeline& timeline) {
   Levels rates(timeline.cells());
   Levels covered(timeline.cells());
+  const Seconds interval = scrape_interval(samples);
   for (std::size_t from = 0, to = 0; from + 1 < samples.size(); from = to) {
-    to = next_scrape(samples, from);
+    to = next_scrape(samples, from, interval);
     const double increase = samples[to].value - samples[from].value;
     const Seconds length = samples[to].time - samples[from].time;
     if (increase < 0 || length <= Seconds{}) {

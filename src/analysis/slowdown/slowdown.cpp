@@ -78,7 +78,7 @@ class SlowdownInquiry {
 
   SlowdownDiagnosis conclude() && {
     for (SlowedJob& slowed : find_slowed_jobs(history_.jobs, traffic_, history_.timeline)) {
-      if (result_.slowed.size() >= kMostExplainedJobs || explain(slowed)) {
+      if (result_.slowed.size() < kMostExplainedJobs ? explain(slowed) : !slowed.is_doubtful) {
         result_.slowed.push_back(std::move(slowed));
       }
     }
@@ -91,11 +91,11 @@ class SlowdownInquiry {
   }
 
  private:
-  /// False if it is no slowdown after all: without sacct, a job's end or a new job looks like one.
+  /// False if it is no slowdown after all.
   bool explain(const SlowedJob& slowed) {
     std::vector<CauseSuspect> suspects = search_.suspects(slowed, changes_);
     const bool is_firm = !suspects.empty() && suspects.front().explains != Explains::symptom;
-    if (slowed.job.id.empty() && !is_firm) {
+    if (slowed.is_doubtful && (!is_firm || suspects.front().explains > Explains::small_fault)) {
       return false;
     }
     if (suspects.empty()) {
@@ -153,7 +153,10 @@ class SlowdownInquiry {
     const Levels levels = traffic_.of(job);
     const LevelStep step{cell, median_level(std::span(levels).first(cell)),
                          median_level(std::span(levels).subspan(cell))};
-    return !job.id.empty() && step.before > 0 && step.after >= 0
+    // A job that slowed at another time lost nothing that could be told apart.
+    const bool has_slowed = std::ranges::any_of(
+        result_.slowed, [&](const SlowedJob& each) { return each.job.id == job.id; });
+    return !job.id.empty() && !has_slowed && step.before > 0 && step.after >= 0
                ? std::optional(std::max(0.0, step.loss()))
                : std::nullopt;
   }
@@ -175,7 +178,8 @@ class SlowdownInquiry {
     // What a running job crosses comes before what none does.
     std::stable_sort(result_.causes.begin() + static_cast<std::ptrdiff_t>(first),
                      result_.causes.end(), [](const SlowdownCause& a, const SlowdownCause& b) {
-                       return a.measured_loss > b.measured_loss;
+                       return std::pair(a.jobs.size(), a.simulated_loss) >
+                              std::pair(b.jobs.size(), b.simulated_loss);
                      });
   }
 

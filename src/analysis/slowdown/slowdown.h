@@ -29,6 +29,8 @@ struct SlowdownCause {
   std::vector<std::string> jobs;
   std::optional<double> measured_loss;
   std::optional<double> simulated_loss;
+  /// Of lost packets. How many end in a timeout depends on the job's messages.
+  bool leaves_out_timeouts = false;
 };
 
 struct SlowdownDiagnosis {

@@ -19,8 +19,9 @@ void add_levels(Levels& sums, const Levels& levels) {
 
 // These are what Slurm calls a job that its user did not name.
 bool has_own_name(const AccountedJob& job) {
-  constexpr auto kDefaults = std::to_array<std::string_view>(
-      {"", "bash", "sh", "zsh", "interactive", "sbatch", "wrap", "allocation", "python", "python3"});
+  constexpr auto kDefaults =
+      std::to_array<std::string_view>({"", "bash", "sh", "zsh", "interactive", "sbatch", "wrap",
+                                       "allocation", "python", "python3"});
   return std::ranges::count(kDefaults, job.name) == 0;
 }
 
@@ -45,8 +46,15 @@ std::optional<LevelStep> fall_of_traffic(const Levels& levels, const Timeline& t
 }
 
 SlowedJob slowed_in_run(AccountedJob job, const LevelStep& step, const Timeline& timeline) {
-  const Instant since = timeline.start_of(step.cell);
-  return {std::move(job), {}, PaceSource::traffic, since, since, step.before, step.after};
+  const bool has_no_id = job.id.empty();
+  return {.job = std::move(job),
+          .source = PaceSource::traffic,
+          .earliest = timeline.start_of(step.cell - step.early_cells),
+          .since = timeline.start_of(step.cell),
+          .latest = timeline.start_of(step.cell + step.late_cells),
+          .pace_before = step.before,
+          .pace_after = step.after,
+          .is_doubtful = has_no_id};
 }
 
 /// Against the runs before it. It may have slowed in one of them, or with the start of one.
@@ -64,11 +72,13 @@ std::optional<SlowedJob> slowed_over_runs(const AccountedJob& job,
   SlowedJob slowed = slowed_in_run(job, *step, timeline);
   const AccountedJob* later = &job;
   for (const AccountedJob* run : earlier) {
-    if (slowed.since >= *run->end - timeline.blur() &&
-        slowed.since <= later->start + 2 * timeline.blur()) {
+    // A run that had two good cells was not slow from its start.
+    if (slowed.latest >= *run->end - timeline.blur() &&
+        slowed.since < later->start + 2 * timeline.step()) {
       slowed.earlier = *run;
-      slowed.since = *run->end;
-      slowed.until = later->start;
+      slowed.earliest = std::min(slowed.earliest, *run->end);
+      slowed.since = later->start;
+      slowed.latest = std::max(slowed.latest, later->start);
       break;
     }
     later = run;
@@ -76,7 +86,7 @@ std::optional<SlowedJob> slowed_over_runs(const AccountedJob& job,
   return slowed;
 }
 
-/// A run that took longer than each of those that completed while all was well.
+/// A run that took longer than those that completed while all was well, by more than they differ.
 std::optional<SlowedJob> slowed_by_elapsed(const AccountedJob& job,
                                            std::span<const AccountedJob* const> earlier,
                                            const Timeline& timeline) {
@@ -92,18 +102,23 @@ std::optional<SlowedJob> slowed_by_elapsed(const AccountedJob& job,
     }
   }
   if (last_good == nullptr || !job.is_completed || !job.end || median_level(good) <= 0 ||
-      (1 - kLeastLossOfRerun) * elapsed(job) <= std::ranges::max(good)) {
+      (1 - kLeastLossOfRerun) * elapsed(job) <=
+          2 * std::ranges::max(good) - std::ranges::min(good)) {
     return std::nullopt;
   }
-  return SlowedJob{job,      *last_good,           PaceSource::elapsed, last_good->start,
-                   *job.end, 1 / median_level(good), 1 / elapsed(job)};
+  return SlowedJob{job,       *last_good, PaceSource::elapsed,    last_good->start,
+                   job.start, *job.end,   1 / median_level(good), 1 / elapsed(job)};
 }
 
 std::optional<SlowedJob> judge_job(const AccountedJob& job, std::span<const AccountedJob> jobs,
                                    const ServerTraffic& traffic, const Timeline& timeline) {
   const Levels own = traffic.of(job);
   if (!(median_level(own) >= kLeastTraffic) && !fall_of_traffic(own, timeline)) {
-    return slowed_by_elapsed(job, earlier_runs(job, jobs), timeline);
+    auto slowed = slowed_by_elapsed(job, earlier_runs(job, jobs), timeline);
+    if (slowed) {
+      slowed->is_doubtful = !std::isnan(median_level(own));
+    }
+    return slowed;
   }
   if (!is_current(job, timeline)) {
     return std::nullopt;

@@ -15,12 +15,15 @@ struct SlowedJob {
   /// The run before it, if this one was slow from its start.
   std::optional<AccountedJob> earlier;
   PaceSource source{};
-  /// It slowed between these two.
+  /// It slowed between the first and the last, and likeliest at `since`.
+  Instant earliest;
   Instant since;
-  Instant until;
+  Instant latest;
   /// Bytes a second of one server, or runs a second.
   double pace_before = 0;
   double pace_after = 0;
+  /// Whether it may as well be other work, and so counts only if a cause is found.
+  bool is_doubtful = false;
 
   double loss() const { return 1 - pace_after / pace_before; }
 };

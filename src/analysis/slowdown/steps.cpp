@@ -87,6 +87,17 @@ std::size_t longest_stay(Values values, double level, double other) {
   return longest;
 }
 
+LevelStep with_doubt(LevelStep step, const KnownLevels& known, std::size_t split) {
+  const auto is_settled = [&](float value) {
+    return value >= step.after - std::abs(step.before - step.after) / 2;
+  };
+  const Values right = Values(known.values).subspan(split);
+  const std::size_t settled = split + (std::ranges::find_if(right, is_settled) - right.begin());
+  step.early_cells = std::min<int>(kLastCells, step.cell - known.cells[split - 1] - 1);
+  step.late_cells = std::min<int>(kLastCells, known.cells[settled] - step.cell);
+  return step;
+}
+
 using StepTest = std::function<bool(Values left, Values right, const LevelStep& step)>;
 
 /// Takes the clearest split of `shape`. If that is no lasting step, it looks in what follows.
@@ -114,7 +125,7 @@ std::optional<LevelStep> find_step(const KnownLevels& known, Values shape, const
     const bool lasts = std::abs(then - step.after) < std::abs(then - step.before) &&
                        longest_stay(since, step.before, step.after) <= kLastCells;
     if (lasts && timeline.is_between(step.cell) && passes(left, right, step)) {
-      return step;
+      return with_doubt(step, known, split);
     }
     first = split;
   }

@@ -14,6 +14,9 @@ struct LevelStep {
   int cell = 0;
   double before = 0;
   double after = 0;
+  /// It may have begun so much earlier, in a gap, or so much later, behind a deeper dip.
+  int early_cells = 0;
+  int late_cells = 0;
 
   double loss() const { return 1 - after / before; }
 };

@@ -21,15 +21,20 @@ bool is_of_size(std::optional<double> simulated_loss, const SlowedJob& slowed) {
 
 bool is_symptom(const WatchedChange& change) { return change.kind > ChangeKind::receiver_pauses; }
 
-Explains how_well(const WatchedChange& change, const SlowdownCause& cause, const SlowedJob& slowed) {
+Explains how_well(const WatchedChange& change, const SlowdownCause& cause,
+                  const SlowedJob& slowed) {
   if (!change.is_fault) {
     return is_symptom(change) || slowed.earlier ? Explains::symptom : Explains::strain;
   }
+  if (is_of_size(cause.simulated_loss, slowed)) {
+    return Explains::fault;
+  }
+  if (change.is_standing) {
+    return Explains::old_fault;
+  }
   // The cost of errors leaves out timeouts, so it is only a least cost.
   const bool has_whole_cost = cause.simulated_loss && change.kind <= ChangeKind::link_speed;
-  return (has_whole_cost || change.is_standing) && !is_of_size(cause.simulated_loss, slowed)
-             ? Explains::small_fault
-             : Explains::fault;
+  return has_whole_cost ? Explains::small_fault : Explains::fault;
 }
 
 // A job goes at the pace of its slowest GPU, if it does nothing but compute.
@@ -92,7 +97,7 @@ bool SuspectSearch::carried_traffic(const WatchedChange& change) const {
 }
 
 bool SuspectSearch::is_timely(Instant time, const SlowedJob& slowed) const {
-  return time >= slowed.since - timeline_.blur() && time <= slowed.until + timeline_.blur();
+  return time >= slowed.earliest - timeline_.blur() && time <= slowed.latest + timeline_.blur();
 }
 
 bool SuspectSearch::bears_on(const WatchedChange& change, const SlowedJob& slowed) {
@@ -102,7 +107,9 @@ bool SuspectSearch::bears_on(const WatchedChange& change, const SlowedJob& slowe
   const Instant onset = timeline_.start_of(change.step.cell);
   const bool was_met_later = change.is_fault && slowed.earlier && onset < slowed.since &&
                              !touches(change, *slowed.earlier);
-  return was_met_later || (!change.is_standing && is_timely(onset, slowed));
+  return was_met_later || (!change.is_standing &&
+                           (is_timely(onset, slowed) ||
+                            is_timely(onset - change.step.early_cells * timeline_.step(), slowed)));
 }
 
 SlowdownCause SuspectSearch::costed(const WatchedChange& change, const AccountedJob& job) {
@@ -111,8 +118,20 @@ SlowdownCause SuspectSearch::costed(const WatchedChange& change, const Accounted
     cause.simulated_loss = loss_of_clock(change, history_.recording);
   } else if (ways_) {
     set_cost(cause, ways_->cost_of(job, change));
+    cause.leaves_out_timeouts = change.loses_packets();
   }
   return cause;
+}
+
+Neighbors SuspectSearch::sharing_links(const AccountedJob& job, Instant time) {
+  Neighbors others;
+  for (const AccountedJob& other : history_.jobs) {
+    if (other.start <= time && other.end.value_or(time) >= time && other.id != job.id &&
+        others.size() < kMostSuspects && ways_->shared_links(job, other) > 0) {
+      others.push_back(&other);
+    }
+  }
+  return others;
 }
 
 void SuspectSearch::add_crowding(const SlowedJob& slowed, std::vector<CauseSuspect>& found) {
@@ -124,7 +143,9 @@ void SuspectSearch::add_crowding(const SlowedJob& slowed, std::vector<CauseSuspe
   if (slowed.earlier && slowed.earlier->nodes != slowed.job.nodes) {
     const std::size_t before = ways_->leaves(*slowed.earlier).size();
     const std::size_t now = ways_->leaves(slowed.job).size();
-    const auto cost = ways_->cost_of_move(*slowed.earlier, slowed.job);
+    const auto cost = ways_->cost_of_move(
+        *slowed.earlier, sharing_links(*slowed.earlier, *slowed.earlier->end - timeline_.blur()),
+        slowed.job, sharing_links(slowed.job, slowed.since + timeline_.blur()));
     if (now > before || (cost && is_of_size(cost->share(), slowed))) {
       add(cause_of_move(slowed, before, now), cost);
     }
@@ -134,16 +155,13 @@ void SuspectSearch::add_crowding(const SlowedJob& slowed, std::vector<CauseSuspe
     // A job takes some minutes to load before it sends.
     const bool is_new =
         is_timely(other.start, slowed) || is_timely(other.start + timeline_.blur(), slowed);
-    const bool stayed = !other.end || *other.end > slowed.until + timeline_.blur();
+    const bool stayed = !other.end || *other.end > slowed.latest + timeline_.blur();
     if (!is_new || !stayed || other.id == slowed.job.id || neighbors == kMostSuspects) {
       continue;
     }
-    std::vector<LinkId> shared;
-    std::ranges::set_intersection(ways_->links(slowed.job), ways_->links(other),
-                                  std::back_inserter(shared));
-    if (!shared.empty()) {
+    if (const std::size_t shared = ways_->shared_links(slowed.job, other); shared > 0) {
       ++neighbors;
-      add(cause_of_neighbor(other, shared.size()), ways_->cost_of_neighbor(slowed.job, other));
+      add(cause_of_neighbor(other, shared), ways_->cost_of_neighbor(slowed.job, other));
     }
   }
 }
@@ -159,7 +177,8 @@ std::vector<CauseSuspect> SuspectSearch::suspects(const SlowedJob& slowed,
   // Faults first, and of one signal the greatest change.
   std::ranges::stable_sort(near, {}, [](const WatchedChange* change) {
     return std::tuple(change->is_standing, !change->is_fault, change->kind,
-                      change->track->row->value, -std::abs(change->step.after - change->step.before));
+                      change->track->row->value,
+                      -std::abs(change->step.after - change->step.before));
   });
   std::vector<CauseSuspect> found;
   std::set<ChangeKind> symptoms;

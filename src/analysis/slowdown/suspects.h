@@ -16,6 +16,8 @@ enum class Explains {
   /// The same two, where the model gives too small a cost.
   small_fault,
   slight_crowding,
+  /// One that was there all along, and that costs little or is beyond the model.
+  old_fault,
   /// What any congestion, or any new launch, brings.
   symptom,
 };
@@ -32,7 +34,8 @@ class SuspectSearch {
   SuspectSearch(const ServiceHistory& history, const Collective& collective, Progress& progress);
 
   /// Best first.
-  std::vector<CauseSuspect> suspects(const SlowedJob& slowed, std::span<const WatchedChange> changes);
+  std::vector<CauseSuspect> suspects(const SlowedJob& slowed,
+                                     std::span<const WatchedChange> changes);
 
   bool touches(const WatchedChange& change, const AccountedJob& job);
   /// With its simulated cost to that job.
@@ -42,6 +45,8 @@ class SuspectSearch {
   bool carried_traffic(const WatchedChange& change) const;
   bool is_timely(Instant time, const SlowedJob& slowed) const;
   bool bears_on(const WatchedChange& change, const SlowedJob& slowed);
+  /// The jobs that share links with it at that time.
+  Neighbors sharing_links(const AccountedJob& job, Instant time);
   void add_crowding(const SlowedJob& slowed, std::vector<CauseSuspect>& found);
 
   const ServiceHistory& history_;

@@ -15,7 +15,7 @@ Json slowed_json(const SlowedJob& slowed) {
   return {{"job", if_told(slowed.job.id)},
           {"name", if_told(slowed.job.name)},
           {"hosts", compact_host_list(slowed.job.nodes)},
-          {"since", to_text(slowed.earlier ? slowed.job.start : slowed.since)},
+          {"since", to_text(slowed.since)},
           {"measured_loss", json_number(slowed.loss())},
           {"measured_by", slowed.source == PaceSource::traffic ? "traffic" : "elapsed"},
           {"earlier_job", slowed.earlier ? Json(slowed.earlier->id) : Json()}};
@@ -45,16 +45,15 @@ std::string slowdown_document(const SlowdownDiagnosis& diagnosis, const Slowdown
 }
 
 std::string slowed_line(const SlowedJob& slowed) {
-  const std::string pace =
-      slowed.source == PaceSource::traffic
-          ? fmt::format("each server sends {:.3g} GB/s in place of {:.3g}", slowed.pace_after / 1e9,
-                        slowed.pace_before / 1e9)
-          : fmt::format("it took {:.0f} s in place of {:.0f}", 1 / slowed.pace_after,
-                        1 / slowed.pace_before);
-  return printable(fmt::format("Slower by {:.0f}% {}: {}; {}.", 100 * slowed.loss(),
-                               slowed.earlier ? "than job " + slowed.earlier->id
-                                              : "since " + to_text(slowed.since),
-                               job_title(slowed.job), pace)) +
+  const std::string pace = slowed.source == PaceSource::traffic
+                               ? fmt::format("each server sends {:.3g} GB/s in place of {:.3g}",
+                                             slowed.pace_after / 1e9, slowed.pace_before / 1e9)
+                               : fmt::format("it took {:.0f} s in place of {:.0f}",
+                                             1 / slowed.pace_after, 1 / slowed.pace_before);
+  return printable(fmt::format(
+             "Slower by {:.0f}% {}: {}; {}.", 100 * slowed.loss(),
+             slowed.earlier ? "than job " + slowed.earlier->id : "since " + to_text(slowed.since),
+             job_title(slowed.job), pace)) +
          '\n';
 }
 
@@ -65,13 +64,15 @@ std::string loss_text(const SlowdownCause& cause, std::string_view collective) {
                        cause.jobs.empty() ? "" : " in job " + cause.jobs.front());
   }
   if (const auto& cost = cause.finding.cost) {
-    return text + fmt::format("{:.0f}% simulated, for {} of 8 GiB on {} ({:.1f} GB/s in place of {:.1f})",
-                              100 * cost->share(), collective, counted(cost->servers, "server"),
-                              cost->busbw_GBps, cost->healthy_busbw_GBps);
+    return text +
+           fmt::format("{:.0f}% simulated, for {} of 8 GiB on {} ({:.1f} GB/s in place of {:.1f})",
+                       100 * cost->share(), collective, counted(cost->servers, "server"),
+                       cost->busbw_GBps, cost->healthy_busbw_GBps) +
+           (cause.leaves_out_timeouts ? ", before any timeouts" : "");
   }
-  return text + (cause.simulated_loss ? fmt::format("{:.0f}% if the job only computes",
-                                                    100 * *cause.simulated_loss)
-                                      : "not simulated");
+  return text + (cause.simulated_loss
+                     ? fmt::format("{:.0f}% if the job only computes", 100 * *cause.simulated_loss)
+                     : "not simulated");
 }
 
 std::string_view verdict_line(const SlowdownDiagnosis& diagnosis) {
@@ -100,15 +101,16 @@ std::string format_slowdown(const SlowdownDiagnosis& diagnosis, const SlowdownIn
   if (format == Format::json) {
     return slowdown_document(diagnosis, inputs);
   }
-  std::string text = fmt::format(
-      "Compared {} with {}, in steps of {:.0f} s: {} series and {}.\n", to_text(inputs.timeline.before),
-      to_text(inputs.timeline.after), inputs.timeline.step().count(),
-      with_commas(static_cast<std::int64_t>(inputs.series)),
-      counted(static_cast<std::int64_t>(inputs.jobs), "job"));
+  std::string text = fmt::format("Compared {} with {}, in steps of {:.0f} s: {} series and {}.\n",
+                                 to_text(inputs.timeline.before), to_text(inputs.timeline.after),
+                                 inputs.timeline.step().count(),
+                                 with_commas(static_cast<std::int64_t>(inputs.series)),
+                                 counted(static_cast<std::int64_t>(inputs.jobs), "job"));
   if (!diagnosis.unseen.empty()) {
     text += fmt::format("There is no evidence of {}.\n", alternatives(diagnosis.unseen));
   }
-  for (std::size_t place = 0; place < std::min(diagnosis.slowed.size(), kMostSlowedShown); ++place) {
+  for (std::size_t place = 0; place < std::min(diagnosis.slowed.size(), kMostSlowedShown);
+       ++place) {
     text += (place == 0 ? "\n" : "") + slowed_line(diagnosis.slowed[place]);
   }
   if (diagnosis.slowed.size() > kMostSlowedShown) {
@@ -123,7 +125,8 @@ std::string format_slowdown(const SlowdownDiagnosis& diagnosis, const SlowdownIn
                        {"jobs", cause.jobs.size() > 1 ? first_few(cause.jobs) : ""},
                        {"loss", loss_text(cause, inputs.collective)}});
   }
-  return fmt::format("{}{}\n{}\n", text, format_findings(findings, remarks), verdict_line(diagnosis));
+  return fmt::format("{}{}\n{}\n", text, format_findings(findings, remarks),
+                     verdict_line(diagnosis));
 }
 
 }  // namespace railfab

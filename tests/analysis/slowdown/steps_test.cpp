@@ -41,10 +41,15 @@ TEST(CounterRates, AResetIsNeitherABurstNorAStandstill) {
 }
 
 TEST(CounterRates, RepeatedSamplesAndGapsAreEvenedOut) {
-  std::vector<TimedValue> samples = each_minute({0, 0, 0, 1800, 2400});
+  std::vector<TimedValue> samples = each_minute({0, 0, 0, 1800, 1800, 1800, 3600});
   samples.push_back({kNoon + minutes{24}, 14'400});
   const Levels rates = counter_rates(samples, kFourHours);
   EXPECT_THAT(std::span(rates).subspan(30, 24), ::testing::Each(10));
+}
+
+TEST(CounterRates, ACounterThatStartsToMoveIsNotDatedEarlier) {
+  const Levels rates = counter_rates(each_minute({0, 0, 0, 0, 600, 1200}), kFourHours);
+  EXPECT_THAT(std::span(rates).subspan(30, 5), ElementsAre(0, 0, 0, 10, 10));
 }
 
 TEST(CounterRates, KeepTheWholeIncreaseAtAnyScrapeInterval) {
