@@ -1,0 +1,40 @@
+// What report.html and `railfab serve` show. The page asks for parts by name. Each part puts one
+// question to the library and gives its answer as JSON, so the page computes no figure. The server
+// makes a part when it is asked for, and the offline report holds those that fit.
+#pragma once
+#include <map>
+
+#include "analysis/study/deployment.h"
+#include "analysis/study/trials.h"
+
+namespace railfab {
+
+struct PageModel {
+  const Deployment& deployment;
+  /// With the conditions that the user has clicked.
+  RunOptions options;
+  /// What reading and designing the spec warned of.
+  const Warnings& warnings;
+  /// Whether a server stands behind the page, so that a part need not hold what others can give.
+  bool is_live = false;
+
+  const Cluster& cluster() const { return deployment.cluster; }
+};
+
+/// A part's parameters, as the page sends them. They are users' text.
+using PageQuery = std::map<std::string, std::string, std::less<>>;
+
+struct PagePart {
+  std::string_view name;
+  /// Gives one JSON value. Any thread may call it. Throws InputError for a bad query.
+  std::string (*make)(const PageModel& model, const PageQuery& query, Progress& progress);
+  /// The queries whose answers the offline report holds. Null for just the empty one.
+  std::vector<PageQuery> (*offline_queries)(const PageModel& model) = nullptr;
+};
+
+/// Of the fabric, its paths, its devices, its load and the servers' insides.
+std::vector<PagePart> fabric_parts();
+/// Of the totals, the plant and the predictions.
+std::vector<PagePart> result_parts();
+
+}  // namespace railfab
