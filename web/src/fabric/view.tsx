@@ -1,0 +1,5 @@
+import type { Source } from "../source";
+
+export function FabricView({ source }: { source: Source }) {
+  return <div data-revision={source.revision.value} />;
+}
