@@ -1,4 +1,5 @@
-// Writes the report's template, one self-contained HTML file. railfab fills in its data marker.
+// Writes the two self-contained pages: the report, whose data marker railfab fills in, and the
+// live page.
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -16,9 +17,11 @@ async function bundle(entry) {
     minify: true,
     metafile: true,
     write: false,
+    outdir: "out",
   });
-  const [output] = Object.values(metafile.outputs);
-  return { text: outputFiles[0].text, inputs: Object.keys(output.inputs) };
+  const text = (extension) => outputFiles.find(({ path }) => path.endsWith(extension)).text;
+  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+  return { script: text(".js"), style: text(".css"), inputs };
 }
 
 function licenceNotice(packageFolder) {
@@ -38,38 +41,50 @@ function escapeHtml(text) {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 }
 
-// Only the bundled script and style may run, and nothing may be fetched.
-function securityPolicy(script, style) {
-  const hash = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
-  return `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; base-uri 'none'; form-action 'none'`;
+function hash(text) {
+  return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 }
 
-function page(script, style, notices) {
+// Only the bundled script may run, and only the live page may fetch, from its own server. Its
+// editor writes style sheets of its own.
+function securityPolicy({ script, style }, isLive) {
+  const rest = isLive ? "'unsafe-inline'; connect-src 'self'" : hash(style);
+  return `default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; script-src ${hash(script)}; style-src ${rest}`;
+}
+
+function page(bundled, isLive) {
+  const data = '<script id="report-data" type="application/json">@REPORT_DATA@</script>';
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${securityPolicy(script, style)}">
+<meta http-equiv="Content-Security-Policy" content="${securityPolicy(bundled, isLive)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>railfab report</title>
-<style>${style}</style>
+<link rel="icon" href="data:,">
+<title>railfab</title>
+<style>${bundled.style}</style>
 </head>
 <body>
-<main id="report"><noscript>This report needs JavaScript to draw itself. It works offline.</noscript></main>
-<footer><details><summary>Third-party licences</summary><pre>${escapeHtml(notices)}</pre></details></footer>
-<script id="report-data" type="application/json">@REPORT_DATA@</script>
-<script>${script}</script>
+<div id="app"></div>
+<noscript>This page needs JavaScript to draw itself.</noscript>
+<footer class="licences"><details><summary>Third-party licences</summary><pre>${escapeHtml(licenceNotices(bundled.inputs))}</pre></details></footer>
+${isLive ? "" : data}
+<script>${bundled.script}</script>
 </body>
 </html>
 `;
 }
 
-const [outFile, ...extra] = process.argv.slice(2);
-if (!outFile || extra.length > 0) {
-  process.stderr.write("usage: node build.mjs OUTFILE\n");
+async function writePage(file, entry, isLive) {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, page(await bundle(entry), isLive));
+}
+
+const [reportFile, liveFile, ...extra] = process.argv.slice(2);
+if (!liveFile || extra.length > 0) {
+  process.stderr.write("usage: node build.mjs REPORT.html LIVE.html\n");
   process.exit(2);
 }
-const script = await bundle("src/main.ts");
-const style = await bundle("src/styles/index.css");
-mkdirSync(dirname(outFile), { recursive: true });
-writeFileSync(outFile, page(script.text, style.text, licenceNotices(script.inputs)));
+await writePage(reportFile, "src/main.tsx", false);
+const liveEntry = readdirSync(join(root, "src")).includes("live") ? "src/live/main.tsx" : "src/main.tsx";
+await writePage(liveFile, liveEntry, true);

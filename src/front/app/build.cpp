@@ -1,6 +1,7 @@
 #include "analysis/study/deployment.h"
 #include "front/app/inputs.h"
 #include "front/app/outputs.h"
+#include "front/page/page.h"
 #include "front/report/build_report.h"
 #include "front/report/comparison_report.h"
 #include "front/report/prediction_report.h"
@@ -23,7 +24,9 @@ std::string run_build(const Request& request, Warnings& warnings, Progress& prog
   if (!overview.comparison.empty()) {
     files.push_back({"comparison.json", format_comparison(overview.comparison, Format::json)});
   }
-  files.push_back({"report.html", report_html(cluster, plant, overview)});
+  const PageModel page{
+      .deployment = deployment, .options = options, .warnings = warnings, .overview = &overview};
+  files.push_back({"report.html", report_html(page, progress)});
   for (File& config : render_what_fits(deployment.plans(), warnings, progress)) {
     files.push_back({"configs/" + config.path, std::move(config.content)});
   }

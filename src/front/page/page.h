@@ -3,11 +3,15 @@
 // makes a part when it is asked for, and the offline report holds those that fit.
 #pragma once
 #include <map>
+#include <span>
 
 #include "analysis/study/deployment.h"
 #include "analysis/study/trials.h"
+#include "front/page/attachment.h"
 
 namespace railfab {
+
+struct Overview;
 
 struct PageModel {
   const Deployment& deployment;
@@ -17,6 +21,10 @@ struct PageModel {
   const Warnings& warnings;
   /// Whether a server stands behind the page, so that a part need not hold what others can give.
   bool is_live = false;
+  /// For the part `attachments`.
+  std::span<const Attachment> attachments;
+  /// The standard predictions, where the caller has made them already.
+  const Overview* overview = nullptr;
 
   const Cluster& cluster() const { return deployment.cluster; }
 };
@@ -36,5 +44,12 @@ struct PagePart {
 std::vector<PagePart> fabric_parts();
 /// Of the totals, the plant and the predictions.
 std::vector<PagePart> result_parts();
+
+/// report.html: one file of under 5 MB that works offline. A part that is infeasible, slow or too
+/// large for it gives its reason there. `model` is not live.
+std::string report_html(const PageModel& model, Progress& progress);
+
+/// The page of `railfab serve`, which holds no data.
+std::string_view live_template();
 
 }  // namespace railfab

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "analysis/study/drawing.h"
 #include "front/report/comparison_report.h"
 #include "front/report/design_report.h"
 #include "front/report/json.h"
@@ -12,25 +11,7 @@
 
 namespace railfab {
 
-std::string_view report_template();
-
 namespace {
-
-Json drawing_json(const Drawing& drawing) {
-  Json json{{"nodes", Json::array()}, {"edges", Json::array()}};
-  for (const auto& node : drawing.nodes) {
-    json["nodes"].push_back({{"label", node.label},
-                             {"tier", node.tier},
-                             {"role", node.role},
-                             {"count", node.count},
-                             {"rail", json_label(node.rail)}});
-  }
-  for (const auto& edge : drawing.edges) {
-    json["edges"].push_back(
-        {{"a", edge.a}, {"b", edge.b}, {"links", edge.links}, {"rail", json_label(edge.rail)}});
-  }
-  return json;
-}
 
 Json overview_json(const Cluster& cluster, const Plant& plant, const Overview& overview) {
   Json curves = Json::array();
@@ -78,16 +59,6 @@ std::string format_build(const Cluster& cluster, const Plant& plant, const Overv
     text += fmt::format("\n{}\n", note);
   }
   return text + list_outputs(folder, files);
-}
-
-std::string report_html(const Cluster& cluster, const Plant& plant, const Overview& overview) {
-  Json json = overview_json(cluster, plant, overview);
-  json["version"] = RAILFAB_VERSION;
-  json["drawing"] = drawing_json(draw_backend(cluster.fabric));
-  // Without a '<', users' text cannot end the script element that holds it.
-  const std::string data =
-      replace_all(json.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
-  return replace_all(std::string(report_template()), "@REPORT_DATA@", data);
 }
 
 }  // namespace railfab

@@ -11,7 +11,4 @@ namespace railfab {
 std::string format_build(const Cluster& cluster, const Plant& plant, const Overview& overview,
                          const std::string& folder, const std::vector<File>& files, Format format);
 
-/// The self-contained page of web/, with the results inside.
-std::string report_html(const Cluster& cluster, const Plant& plant, const Overview& overview);
-
 }  // namespace railfab
