@@ -101,6 +101,10 @@ class LldpCables {
     }
     remark_on_items(remarks_.inferred, std::move(by_order_));
     remark_on_items(remarks_.unseen, {"unnamed_device",
+                                      "All hosts that call themselves localhost are taken for one; "
+                                      "name them, and collect again. They are behind",
+                                      {facing_localhost_.begin(), facing_localhost_.end()}});
+    remark_on_items(remarks_.unseen, {"unnamed_device",
                                       "Nothing names the device that some output is from, so it is "
                                       "named after its file",
                                       {unnamed_.begin(), unnamed_.end()}});
@@ -138,6 +142,9 @@ class LldpCables {
       const CablePlug near{device, listable_port(neighbor.interface)};
       const bool is_nameless = is_mac_address(neighbor.peer_device);
       const std::string peer = names_.usual(neighbor.peer_device);
+      if (to_lower(without_domain(peer)) == "localhost") {
+        facing_localhost_.insert(near.text());
+      }
       if (renewed.insert(near.port).second) {
         heard_[near].clear();
       }
@@ -242,6 +249,7 @@ class LldpCables {
   std::map<CablePlug, std::vector<Sighting>> heard_;
   std::set<CablePlug> taken_;
   std::set<std::string> unnamed_;
+  std::set<std::string> facing_localhost_;
   std::vector<SiteCable> cables_;
   Remark by_order_{"paired_by_order",
                    "Parallel cables whose ends announce no port names are paired in port order"};

@@ -30,25 +30,54 @@ bool is_sacct_rule(std::string_view line) {
   return trim(line).starts_with("--") && line.find_first_not_of("- ") == kNotFound;
 }
 
-/// The aligned form as a table with separators, line for line. Its dashes mark the columns.
-std::string with_separators(const std::string& text) {
-  const std::vector<std::string> lines = plain_lines(text);
-  const auto rule = std::ranges::find_if(lines, is_sacct_rule);
-  if (rule == lines.end() || rule == lines.begin()) {
-    return text;
-  }
+std::string quoted_cell(std::string_view text) {
+  return '"' + replace_all(std::string(trim(text)), "\"", "\"\"") + "\"|";
+}
+
+/// The aligned form, line for line. Its dashes mark the columns.
+std::string aligned_as_csv(const std::vector<std::string>& lines, const std::string& rule) {
   std::string table;
   for (const std::string& line : lines) {
-    const bool is_row = &line >= &*rule - 1 && !is_sacct_rule(line) && !is_code_fence(line);
-    for (const std::string_view column : is_row ? words_of(*rule) : words_of("")) {
-      const auto start = std::min<std::size_t>(column.data() - rule->data(), line.size());
-      table += fmt::format(R"("{}"|)",
-                           replace_all(std::string(trim(line.substr(start, column.size()))), "\"",
-                                       "\"\""));
+    const bool is_row = &line >= &rule - 1 && !is_sacct_rule(line) && !is_code_fence(line);
+    for (const std::string_view column : words_of(is_row ? std::string_view(rule) : "")) {
+      const auto start = std::min<std::size_t>(column.data() - rule.data(), line.size());
+      table += quoted_cell(line.substr(start, column.size()));
     }
     table += '\n';
   }
   return table;
+}
+
+/// The parsable form, which quotes nothing: any bars too many are in the job's name.
+std::string parsable_as_csv(const std::vector<std::string>& lines, const std::string& heading) {
+  const std::vector<std::string> titles = split(to_lower(heading), '|');
+  const auto name = static_cast<std::size_t>(std::ranges::find(titles, "jobname") - titles.begin());
+  std::string table;
+  for (const std::string& line : lines) {
+    std::vector<std::string> cells = split(line, '|');
+    while (cells.size() > titles.size() && name < titles.size()) {
+      cells[name] += '|' + cells[name + 1];
+      cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(name) + 1);
+    }
+    for (const std::string& cell : cells) {
+      table += cells.size() > 1 ? quoted_cell(cell) : "";
+    }
+    table += '\n';
+  }
+  return table;
+}
+
+std::string sacct_as_csv(const std::string& text) {
+  const std::vector<std::string> lines = plain_lines(text);
+  const auto heading = std::ranges::find_if(lines, [](const std::string& line) {
+    const auto titles = split(to_lower(line), '|');
+    return std::ranges::count(titles, "nodelist") > 0 && titles.size() > 1;
+  });
+  if (heading != lines.end()) {
+    return parsable_as_csv(lines, *heading);
+  }
+  const auto rule = std::ranges::find_if(lines, is_sacct_rule);
+  return rule == lines.end() || rule == lines.begin() ? text : aligned_as_csv(lines, *rule);
 }
 
 std::optional<Instant> sacct_time(const Text& cell) {
@@ -112,9 +141,9 @@ std::optional<AccountedJob> accounted_job(const std::vector<Text>& row) {
                    .end = end_of_job(row, *start),
                    .is_completed = row[kJobState].value == "COMPLETED",
                    .nodes = expand_host_list(nodes, kMostNodesOfJob)};
-  job.origin = {nodes.where.file, nodes.where.line,
-                shortened(fmt::format("{} {} {} {}", job.id, job.name, row[kStart].value,
-                                      nodes.value))};
+  job.origin = {
+      nodes.where.file, nodes.where.line,
+      shortened(fmt::format("{} {} {} {}", job.id, job.name, row[kStart].value, nodes.value))};
   return job;
 }
 
@@ -130,7 +159,7 @@ std::vector<AccountedJob> read_sacct(const File& file) {
   std::vector<AccountedJob> jobs;
   Warnings other_columns;
   try {
-    read_csv({file.path, with_separators(file.content)},
+    read_csv({file.path, sacct_as_csv(file.content)},
              {{{"JobID", "JobIDRaw"}},
               {{"JobName"}, false},
               {{"User"}, false},

@@ -33,6 +33,8 @@ constexpr auto kCauseWords = std::to_array<CauseWords>({
      "drain the server, and see 'nvidia-smi nvlink -e'"},
     {ChangeKind::gpu_throttle, "gpu_throttled", "throttling",
      "check the server's cooling and power; 'nvidia-smi -q -d PERFORMANCE' gives the reason"},
+    {ChangeKind::server_silent, "server_silent", "all of its series stop",
+     "check that the server is up, and then its exporters"},
     {ChangeKind::receiver_pauses, "host_pauses", "the NIC cannot keep up: pauses",
      "check its PCIe link, ACS and the IOMMU; 'railfab diagnose' reads 'lspci -vv'"},
     {ChangeKind::lossless_drops, "lossless_drops", "drops in the collectives' class",
@@ -52,12 +54,13 @@ std::string level_text(Measure measure, double level) {
     case Measure::paused_time:
     case Measure::pausing_time:
     case Measure::waited_bytes:
-case Measure::throttled_time:
+    case Measure::throttled_time:
       return fmt::format("{:.0f}% of the time", 100 * level);
     case Measure::clock_reasons:
       return level > 0 ? "on" : "off";
     default:
-      return (level < 100 ? fmt::format("{:.2g}", level) : with_commas(std::llround(std::min(level, 1e18)))) +
+      return (level < 100 ? fmt::format("{:.2g}", level)
+                          : with_commas(std::llround(std::min(level, 1e18)))) +
              " a second";
   }
 }
@@ -67,6 +70,9 @@ std::string change_text(const WatchedChange& change) {
   const std::string_view what =
       measure == Measure::clock ? "its clock" : row_of(kCauseWords, change.kind).what;
   const LevelStep& step = change.step;
+  if (change.kind == ChangeKind::server_silent) {
+    return std::string(row_of(kCauseWords, change.kind).what);
+  }
   if (change.kind == ChangeKind::gpu_xid) {
     return fmt::format("the GPU reported Xid {}", step.after);
   }
@@ -127,18 +133,20 @@ SlowdownCause cause_of_change(const WatchedChange& change, const Timeline& timel
     }
   }
   return {std::move(finding),
-          change.is_of_gpu() ? SlowdownVerdict::not_the_network : SlowdownVerdict::network,
+          change.is_of_gpu() || change.kind == ChangeKind::server_silent
+              ? SlowdownVerdict::not_the_network
+              : SlowdownVerdict::network,
           change.is_standing ? std::nullopt : std::optional(timeline.start_of(change.step.cell))};
 }
 
 SlowdownCause cause_of_move(const SlowedJob& slowed, std::size_t leaves_before,
                             std::size_t leaves_now) {
   return {{.code = "scattered_placement",
-           .message = fmt::format("{} is on {} under {}; job {} was on {} under {}",
-                                  job_title(slowed.job), shortened(compact_host_list(slowed.job.nodes)),
-                                  counted(static_cast<std::int64_t>(leaves_now), "leaf"),
-                                  slowed.earlier->id, shortened(compact_host_list(slowed.earlier->nodes)),
-                                  leaves_before),
+           .message = fmt::format(
+               "{} is on {} under {}; job {} was on {} under {}", job_title(slowed.job),
+               shortened(compact_host_list(slowed.job.nodes)),
+               counted(static_cast<std::int64_t>(leaves_now), "leaf"), slowed.earlier->id,
+               shortened(compact_host_list(slowed.earlier->nodes)), leaves_before),
            .evidence = {slowed.earlier->origin, slowed.job.origin},
            .fix = "give Slurm the topology.conf of 'railfab render --target slurm', or choose the "
                   "servers with 'railfab place'"},

@@ -4,16 +4,14 @@
 
 #include "core/parallel.h"
 #include "model/fabric/naming.h"
+#include "plan/config/fault_limits.h"
 
 namespace railfab {
 namespace {
 
-// A link that loses a lane or a generation loses at least a quarter.
-constexpr double kLeastSpeedLoss = 0.2;
+constexpr double kLeastSpeedLoss = 1 - kSlowLinkShare;
 // A busy GPU's clock wanders by a few per cent with its power.
 constexpr double kLeastClockLoss = 0.08;
-// Of the time, as for the finding `host_pauses`; a share of a fifth of that is noticed.
-constexpr double kFaultyTimeShare = 0.05;
 constexpr double kLeastTimeShare = 0.01;
 // A second. At 400G, so many of the longest pauses are under 1% of the time.
 constexpr double kFewestPauseFrames = 100;
@@ -22,9 +20,30 @@ constexpr double kFewestEvents = 10;
 constexpr double kFewestFlaps = 3;
 constexpr float kIdleShare = 0.05F;
 
-// Those that a program causes. NVIDIA's device plugin leaves a GPU in service after them.
-bool is_application_xid(double xid) {
-  return std::ranges::count(std::to_array<double>({13, 31, 43, 45, 68, 109}), xid) > 0;
+bool is_application_xid(double xid) { return std::ranges::count(kApplicationXids, xid) > 0; }
+
+int last_known_cell(std::span<const Track> tracks) {
+  int last = 0;
+  for (const Track& track : tracks) {
+    for (auto cell = static_cast<int>(track.levels.size()) - 1; cell > last; --cell) {
+      last = std::isnan(track.levels[cell]) ? last : cell;
+    }
+  }
+  return last;
+}
+
+/// A server whose series all stop, while others go on.
+std::optional<WatchedChange> silence_of(std::span<const Track> own, int last_of_any,
+                                        const Timeline& timeline) {
+  const Track& first = own.front();
+  const int last = last_known_cell(own);
+  const bool is_server =
+      first.row->reporter <= Reporter::host_interface || first.row->reporter == Reporter::gpu;
+  if (!is_server || (last_of_any - last) * timeline.step() <= 2 * timeline.blur() ||
+      !timeline.is_between(last + 1)) {
+    return std::nullopt;
+  }
+  return WatchedChange{ChangeKind::server_silent, &first, {first.part.device}, {last + 1}};
 }
 
 /// Looks at one track.
@@ -68,7 +87,7 @@ class ChangeFinder {
       case Measure::clock_reasons:
         return throttling(1, true);
       case Measure::throttled_time:
-        return throttling(kFaultyTimeShare, track_.row->value == Signal::gpu_thermal_time);
+        return throttling(kLeastClockLoss, track_.row->value == Signal::gpu_thermal_time);
       case Measure::xid:
         return new_xid();
       default:
@@ -191,7 +210,7 @@ class ChangeFinder {
     if (measure == Measure::pausing_time ||
         (fabric_ != nullptr && fabric_->is_host(fabric_->tail(found->part.arc).device))) {
       found->kind = ChangeKind::receiver_pauses;
-      found->is_fault = is_time && found->step.after >= kFaultyTimeShare;
+      found->is_fault = is_time && found->step.after >= kLongPausing;
     }
     return found;
   }
@@ -248,6 +267,12 @@ std::vector<WatchedChange> find_changes(const Recording& recording, const Timeli
     progress.check();
     found[index] = ChangeFinder(recording, timeline, fabric, recording.tracks[index]).find();
   });
+  const int last = last_known_cell(recording.tracks);
+  for (std::size_t first = 0; first < recording.tracks.size();) {
+    const auto own = recording.of_device(recording.tracks[first].part.device);
+    found.push_back(silence_of(own, last, timeline));
+    first += own.size();
+  }
   std::vector<WatchedChange> changes;
   for (std::optional<WatchedChange>& change : found) {
     if (change) {

@@ -16,6 +16,7 @@ enum class ChangeKind {
   gpu_xid,
   nvlink_errors,
   gpu_throttle,
+  server_silent,
   /// A NIC holds its switch back.
   receiver_pauses,
   lossless_drops,

@@ -1,7 +1,8 @@
 #include "analysis/slowdown/exported_names.h"
 
-#include <set>
+#include <fmt/core.h>
 
+#include "analysis/diagnose/examination.h"
 #include "model/fabric/naming.h"
 
 namespace railfab {
@@ -22,6 +23,16 @@ std::string_view without_tcp_port(std::string_view address) {
 }
 
 }  // namespace
+
+void warn_of_names(const std::set<std::string>& names, std::string_view cause, std::string fix,
+                   Warnings& warnings) {
+  if (!names.empty()) {
+    warnings.push_back(
+        {.code = "unknown_names",
+         .cause = fmt::format("{}: {}", cause, printable(first_few({names.begin(), names.end()}))),
+         .fix = std::move(fix)});
+  }
+}
 
 ExportedNames::ExportedNames(const Cluster* cluster) : cluster_(cluster) {
   std::set<Reporter> reporters;
@@ -78,7 +89,7 @@ std::string ExportedNames::device(std::string_view exported) const {
 }
 
 std::optional<WatchedPart> ExportedNames::part(Reporter reporter, const std::string& device,
-                                        const std::string& exported_port) const {
+                                               const std::string& exported_port) const {
   if (reporter == Reporter::gpu) {
     return WatchedPart{device, "GPU" + exported_port};
   }

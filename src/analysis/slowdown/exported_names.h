@@ -1,5 +1,6 @@
 #pragma once
 #include <map>
+#include <set>
 
 #include "analysis/diagnose/device_names.h"
 #include "analysis/evidence/prometheus_reply.h"
@@ -37,7 +38,7 @@ class ExportedNames {
   std::string device(std::string_view exported) const;
   /// Absent for a port that is no part of the backend.
   std::optional<WatchedPart> part(Reporter reporter, const std::string& device,
-                           const std::string& exported_port) const;
+                                  const std::string& exported_port) const;
 
  private:
   const Cluster* cluster_;
@@ -45,5 +46,9 @@ class ExportedNames {
   DeviceNames devices_;
   std::map<std::tuple<Reporter, DeviceId, std::string>, ArcId> arcs_;
 };
+
+/// Unless there are none.
+void warn_of_names(const std::set<std::string>& names, std::string_view cause, std::string fix,
+                   Warnings& warnings);
 
 }  // namespace railfab

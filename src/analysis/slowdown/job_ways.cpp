@@ -3,6 +3,7 @@
 #include "analysis/study/workload_prediction.h"
 #include "core/host_list_writer.h"
 #include "model/fabric/naming.h"
+#include "plan/config/fault_limits.h"
 #include "plan/workload/nccl_costs.h"
 
 namespace railfab {
@@ -115,8 +116,6 @@ std::size_t JobWays::shared_links(const AccountedJob& job, const AccountedJob& o
 }
 
 std::optional<double> JobWays::share_left(const WatchedChange& change) const {
-  // A pause frame asks for at most 65,535 quanta of 512 bit times (IEEE 802.1Qbb).
-  constexpr double kLongestPauseBytes = 65'535.0 * 512 / 8;
   // Frames are counted whether they pause or resume.
   constexpr double kFramesInPause = 2;
   const double level = change.step.after;
@@ -140,7 +139,7 @@ std::optional<double> JobWays::share_left(const WatchedChange& change) const {
       return 1 - level;
     case Measure::pauses_sent:
     case Measure::pauses_received:
-      return 1 - level / kFramesInPause * kLongestPauseBytes /
+      return 1 - level / kFramesInPause * kMostBytesInPause /
                      fabric_.speed(change.part.arc).bytes_per_second();
     default:
       return std::nullopt;

@@ -13,6 +13,7 @@ class JobWays {
  public:
   JobWays(const Cluster& cluster, const Collective& collective, Progress& progress);
 
+  const Collective& collective() const { return collective_; }
   /// Its NICs' links, and those of every route between their leaves. Sorted.
   const std::vector<LinkId>& links(const AccountedJob& job);
   std::size_t shared_links(const AccountedJob& job, const AccountedJob& other);

@@ -4,21 +4,26 @@
 
 #include <ranges>
 
-#include "analysis/diagnose/examination.h"
 #include "analysis/slowdown/resample.h"
+#include "analysis/slowdown/steps.h"
 
 namespace railfab {
 namespace {
 
 float in_base_units(float value, const SiteSignal& signal) {
-  constexpr float kHighestMask = 1e9;
+  // DCGM's values for "not known" start at 0x7ffffff0.
+  constexpr float kLeastBlank = 2e9;
+  if (signal.row->reporter == Reporter::gpu && signal.row->kind == SignalKind::gauge &&
+      value >= kLeastBlank && signal.metric.name == signal.row->metric) {
+    return kNoLevel;
+  }
   switch (signal.row->measure) {
     case Measure::link_state:
     case Measure::session_state:
       return value == signal.row->up_value ? 1 : 0;
     case Measure::clock_reasons:
-      return (std::lround(std::clamp(value, 0.0F, kHighestMask)) & kSlowdownClockReasons) != 0 ? 1
-                                                                                               : 0;
+      return (std::lround(std::clamp(value, 0.0F, kLeastBlank)) & kSlowdownClockReasons) != 0 ? 1
+                                                                                              : 0;
     default:
       return std::max(0.0F, static_cast<float>(value * signal.metric.scale));
   }
@@ -32,8 +37,6 @@ Levels levels_of(const TimeSeries& series, const SiteSignal& signal, const Timel
   }
   return levels;
 }
-
-
 
 bool is_unknown(float level) { return std::isnan(level); }
 
@@ -53,16 +56,6 @@ void mark_absent_ports_down(std::span<Track> tracks_of_switch) {
         track.levels[cell] = 0;
       }
     }
-  }
-}
-
-void warn_of_names(const std::set<std::string>& names, std::string_view cause, std::string fix,
-                   Warnings& warnings) {
-  if (!names.empty()) {
-    warnings.push_back({.code = "unknown_names",
-                        .cause = fmt::format("{}: {}", cause,
-                                             printable(first_few({names.begin(), names.end()}))),
-                        .fix = std::move(fix)});
   }
 }
 
@@ -103,10 +96,16 @@ void Recorder::add(const TimeSeries& series, const std::string& file) {
                     std::string(series.label("err_code")),
                     levels_of(series, *signal, timeline_),
                     {file, series.line, series.selector()}};
+  // DCGM's exporter names its host itself, which helps where it is scraped by a pod's address.
+  if (!series.label("Hostname").empty() && names_.device(recorded.device).empty()) {
+    recorded.device = series.label("Hostname");
+  }
   if (std::ranges::all_of(recorded.levels, is_unknown)) {
     return;
   }
+  const auto spacing = static_cast<float>(sample_spacing(series.samples).count());
   const std::scoped_lock lock(mutex_);
+  spacings_.push_back(spacing);
   const auto known = series_.find(recorded.origin.text);
   if (known == series_.end()) {
     std::string selector = recorded.origin.text;
@@ -120,12 +119,15 @@ void Recorder::add(const TimeSeries& series, const std::string& file) {
   }
 }
 
+Seconds Recorder::usual_spacing() const { return Seconds{std::fmax(0, median_level(spacings_))}; }
+
 Recording Recorder::finish(Warnings& warnings) && {
   std::map<std::tuple<WatchedPart, Signal, std::string>, Track> tracks;
   std::set<std::string> unknown_devices;
   std::set<std::string> known_devices;
   for (auto& [selector, series] : series_) {
-    const std::string& name = series.device.empty() ? switches_by_guid_[series.guid] : series.device;
+    const std::string& name =
+        series.device.empty() ? switches_by_guid_[series.guid] : series.device;
     const std::string device = names_.device(name);
     if (device.empty()) {
       unknown_devices.insert(name.empty() ? series.signal->metric.name + " without " +
@@ -141,7 +143,7 @@ Recording Recorder::finish(Warnings& warnings) && {
         track = {row, *part, std::move(series.levels), std::move(series.origin)};
       } else {
         // Two scrapers, or a label that changed, give one signal several series.
-overlay(track.levels, series.levels);
+        overlay(track.levels, series.levels);
       }
     }
   }

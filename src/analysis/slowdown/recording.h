@@ -35,6 +35,8 @@ class Recorder {
 
   /// A series may come again, for another part of the time.
   void add(const TimeSeries& series, const std::string& file);
+  /// The median, over the series.
+  Seconds usual_spacing() const;
   /// Warns of series that it could not place.
   Recording finish(Warnings& warnings) &&;
 
@@ -58,6 +60,7 @@ class Recorder {
   std::map<std::string, Recorded> series_;
   std::map<std::string, std::string> switches_by_guid_;
   std::set<std::string> files_without_names_;
+  Levels spacings_;
 };
 
 }  // namespace railfab

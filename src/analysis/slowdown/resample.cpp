@@ -35,6 +35,14 @@ std::size_t next_scrape(std::span<const TimedValue> samples, std::size_t from, S
 
 }  // namespace
 
+Seconds sample_spacing(std::span<const TimedValue> samples) {
+  Seconds spacing = samples.size() > 1 ? Seconds::max() : Seconds{};
+  for (std::size_t place = 1; place < samples.size(); ++place) {
+    spacing = std::min(spacing, samples[place].time - samples[place - 1].time);
+  }
+  return spacing;
+}
+
 Levels counter_rates(std::span<const TimedValue> samples, const Timeline& timeline) {
   Levels rates(timeline.cells());
   Levels covered(timeline.cells());
@@ -63,11 +71,7 @@ Levels counter_rates(std::span<const TimedValue> samples, const Timeline& timeli
 
 Levels gauge_levels(std::span<const TimedValue> samples, const Timeline& timeline) {
   Levels levels(timeline.cells(), kNoLevel);
-  Seconds spacing = Seconds::max();
-  for (std::size_t place = 1; place < samples.size(); ++place) {
-    spacing = std::min(spacing, samples[place].time - samples[place - 1].time);
-  }
-  const Seconds life = samples.size() > 1 ? spacing : Seconds{};
+  const Seconds life = sample_spacing(samples);
   for (const TimedValue& sample : samples) {
     const double first = timeline.position(sample.time);
     const double last = std::max(std::floor(first) + 1, timeline.position(sample.time + life));

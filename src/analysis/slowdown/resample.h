@@ -7,6 +7,9 @@
 
 namespace railfab {
 
+/// The shortest time from one to the next; 0 if there is only one.
+Seconds sample_spacing(std::span<const TimedValue> samples);
+
 /// A counter's increase a second. It is unknown across a reset, and even across a gap.
 Levels counter_rates(std::span<const TimedValue> samples, const Timeline& timeline);
 

@@ -1,5 +1,7 @@
 #include "analysis/slowdown/slowdown.h"
 
+#include <fmt/core.h>
+
 #include "analysis/slowdown/cause_wording.h"
 #include "analysis/slowdown/suspects.h"
 
@@ -11,13 +13,20 @@ constexpr std::size_t kMostExplainedJobs = 32;
 constexpr std::size_t kMostCostedFaults = 8;
 
 /// By the names that tracks have, without those on other machines, and in order of their start.
-void keep_own_jobs(ServiceHistory& history) {
+void keep_own_jobs(ServiceHistory& history, Warnings& warnings) {
+  std::set<std::string> unknown;
   for (AccountedJob& job : history.jobs) {
     for (std::string& node : job.nodes) {
-      node = history.names.device(node);
+      std::string device = history.names.device(node);
+      if (device.empty()) {
+        unknown.insert(node);
+      }
+      node = std::move(device);
     }
     std::erase(job.nodes, "");
   }
+  warn_of_names(unknown, "sacct's nodes that the spec lacks are left out",
+                "if they are this cluster's, put their names in servers.names", warnings);
   std::erase_if(history.jobs, [](const AccountedJob& job) { return job.nodes.empty(); });
   // Of two records of one run, the later knows its end.
   std::ranges::sort(history.jobs, {}, [](const AccountedJob& job) {
@@ -69,14 +78,25 @@ std::vector<std::string> unseen_in(const ServiceHistory& history) {
 
 class SlowdownInquiry {
  public:
-  SlowdownInquiry(const ServiceHistory& history, const Collective& collective, Progress& progress)
+  SlowdownInquiry(const ServiceHistory& history, std::span<const Collective* const> collectives,
+                  Progress& progress)
       : history_(history),
         fabric_(history.cluster == nullptr ? nullptr : &history.cluster->fabric),
         traffic_(history.recording, history.timeline, fabric_),
         changes_(find_changes(history.recording, history.timeline, fabric_, progress)),
-        search_(history, collective, progress) {}
+        search_(history, collectives, progress) {}
 
-  SlowdownDiagnosis conclude() && {
+  SlowdownDiagnosis conclude(Warnings& warnings) && {
+    constexpr double kMostShareOutsideJobs = 0.15;
+    if (const double share = traffic_.share_outside(history_.jobs);
+        !history_.jobs.empty() && share > kMostShareOutsideJobs) {
+      warnings.push_back(
+          {.code = "traffic_outside_jobs",
+           .cause = fmt::format(
+               "{:.0f}% of the traffic is outside any of sacct's jobs, so a slowdown may be missed",
+               100 * share),
+           .fix = "run sacct with -a, and set TZ to the zone that it ran in"});
+    }
     for (SlowedJob& slowed : find_slowed_jobs(history_.jobs, traffic_, history_.timeline)) {
       if (result_.slowed.size() < kMostExplainedJobs ? explain(slowed) : !slowed.is_doubtful) {
         result_.slowed.push_back(std::move(slowed));
@@ -94,9 +114,12 @@ class SlowdownInquiry {
   /// False if it is no slowdown after all.
   bool explain(const SlowedJob& slowed) {
     std::vector<CauseSuspect> suspects = search_.suspects(slowed, changes_);
-    const bool is_firm = !suspects.empty() && suspects.front().explains != Explains::symptom;
-    if (slowed.is_doubtful && (!is_firm || suspects.front().explains > Explains::small_fault)) {
-      return false;
+    const Explains best_fit = suspects.empty() ? Explains::symptom : suspects.front().explains;
+    const bool is_firm = best_fit <= Explains::slight_crowding;
+    if (slowed.is_doubtful && !is_firm) {
+      // Without sacct, a fall is still worth telling of, unless it is a job's end.
+      constexpr double kLossAtEnd = 0.9;
+      return slowed.job.id.empty() && slowed.loss() < kLossAtEnd;
     }
     if (suspects.empty()) {
       suspects.push_back({unexplained_slowdown(slowed)});
@@ -169,7 +192,7 @@ class SlowdownInquiry {
       }
       const bool is_costed = result_.causes.size() - first < kMostCostedFaults;
       const AccountedJob job = is_costed ? most_exposed(change) : AccountedJob{};
-      SlowdownCause cause = search_.costed(change, job);
+      SlowdownCause cause = search_.costed(change, job, 0);
       cause.finding.severity = Severity::warning;
       cause.finding.message += "; no job is seen to have slowed with it";
       cause.measured_loss = loss_at(change.step.cell, job);
@@ -194,10 +217,11 @@ class SlowdownInquiry {
 
 }  // namespace
 
-SlowdownDiagnosis explain_slowdown(ServiceHistory history, const Collective& collective,
-                                   Progress& progress) {
-  keep_own_jobs(history);
-  return SlowdownInquiry(history, collective, progress).conclude();
+SlowdownDiagnosis explain_slowdown(ServiceHistory history,
+                                   std::span<const Collective* const> collectives,
+                                   Warnings& warnings, Progress& progress) {
+  keep_own_jobs(history, warnings);
+  return SlowdownInquiry(history, collectives, progress).conclude(warnings);
 }
 
 }  // namespace railfab

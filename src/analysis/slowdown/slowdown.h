@@ -31,6 +31,10 @@ struct SlowdownCause {
   std::optional<double> simulated_loss;
   /// Of lost packets. How many end in a timeout depends on the job's messages.
   bool leaves_out_timeouts = false;
+  /// Whether the simulated loss is too small to account for the measured one.
+  bool falls_short = false;
+  /// The one that was simulated.
+  std::string_view collective;
 };
 
 struct SlowdownDiagnosis {
@@ -41,6 +45,9 @@ struct SlowdownDiagnosis {
   std::vector<std::string> unseen;
 
   SlowdownVerdict verdict() const {
+    if (!slowed.empty() && (causes.empty() || causes.front().finding.severity != Severity::error)) {
+      return SlowdownVerdict::unexplained;
+    }
     return causes.empty() ? SlowdownVerdict::no_change : causes.front().verdict;
   }
 };
@@ -49,13 +56,14 @@ struct ServiceHistory {
   /// Null without a spec.
   const Cluster* cluster;
   const ExportedNames& names;
-  const Timeline& timeline;
+  Timeline timeline;
   Recording recording;
   std::vector<AccountedJob> jobs;
 };
 
-/// Costs are simulated for `collective`.
-SlowdownDiagnosis explain_slowdown(ServiceHistory history, const Collective& collective,
-                                   Progress& progress);
+/// A job's traffic is not known, so a cost is simulated for each of `collectives` until one fits.
+SlowdownDiagnosis explain_slowdown(ServiceHistory history,
+                                   std::span<const Collective* const> collectives,
+                                   Warnings& warnings, Progress& progress);
 
 }  // namespace railfab

@@ -126,7 +126,21 @@ std::optional<SlowedJob> judge_job(const AccountedJob& job, std::span<const Acco
   if (const auto step = fall_of_traffic(own, timeline)) {
     return slowed_in_run(job, *step, timeline);
   }
-  return slowed_over_runs(job, earlier_runs(job, jobs), traffic, timeline);
+  if (const auto earlier = earlier_runs(job, jobs); !earlier.empty()) {
+    return slowed_over_runs(job, earlier, traffic, timeline);
+  }
+  // The user's last job on the same servers may be the same work under another name.
+  for (const AccountedJob& other : jobs | std::views::reverse) {
+    if (other.end && *other.end <= job.start && other.user == job.user &&
+        other.nodes == job.nodes) {
+      auto slowed = slowed_over_runs(job, std::array{&other}, traffic, timeline);
+      if (slowed) {
+        slowed->is_doubtful = true;
+      }
+      return slowed;
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<SlowedJob> slowed_together(const ServerTraffic& traffic, const Timeline& timeline) {
@@ -187,6 +201,31 @@ Levels ServerTraffic::of(const AccountedJob& job) const {
   std::ranges::transform(sums, counts, sums.begin(),
                          [](float sum, float count) { return count > 0 ? sum / count : kNoLevel; });
   return sums;
+}
+
+double ServerTraffic::share_outside(std::span<const AccountedJob> jobs) const {
+  std::map<std::string_view, std::vector<bool>> in_job;
+  for (const AccountedJob& job : jobs) {
+    for (const std::string& node : job.nodes) {
+      std::vector<bool>& cells = in_job.try_emplace(node, timeline_.cells()).first->second;
+      const int first = timeline_.cell_at(job.start);
+      std::fill(
+          cells.begin() + first,
+          job.end ? cells.begin() + std::max(first, timeline_.cell_at(*job.end)) : cells.end(),
+          true);
+    }
+  }
+  double all = 0;
+  double outside = 0;
+  for (const auto& [server, levels] : by_server_) {
+    const std::vector<bool>& cells = in_job.try_emplace(server, timeline_.cells()).first->second;
+    for (std::size_t cell = 0; cell < levels.size(); ++cell) {
+      const double sent = levels[cell] >= kLeastTraffic ? levels[cell] : 0;
+      all += sent;
+      outside += cells[cell] ? 0 : sent;
+    }
+  }
+  return all > 0 ? outside / all : 0;
 }
 
 bool is_current(const AccountedJob& job, const Timeline& timeline) {

@@ -35,6 +35,8 @@ class ServerTraffic {
 
   /// The mean over its servers, in the cells that it fills.
   Levels of(const AccountedJob& job) const;
+  /// Of all traffic, what servers sent while they were in none of these.
+  double share_outside(std::span<const AccountedJob> jobs) const;
   const std::map<std::string, Levels>& by_server() const { return by_server_; }
 
  private:

@@ -87,14 +87,33 @@ std::size_t longest_stay(Values values, double level, double other) {
   return longest;
 }
 
-LevelStep with_doubt(LevelStep step, const KnownLevels& known, std::size_t split) {
+double robust_variance(Values values, double median) {
+  constexpr double kDeviationsInMad = 1.4826;
+  Levels distances;
+  for (const float value : values) {
+    distances.push_back(static_cast<float>(std::abs(value - median)));
+  }
+  return std::pow(kDeviationsInMad * median_level(distances), 2);
+}
+
+/// How far noise can move a split. The error of a change point grows with the square of the noise
+/// over the step.
+std::size_t noisy_cells(Values left, const LevelStep& step) {
+  constexpr double kCellsAtEqualNoise = 20;
+  constexpr double kMostCells = 120;
+  return static_cast<std::size_t>(
+      std::fmin(kMostCells, kCellsAtEqualNoise * robust_variance(left, step.before) /
+                                std::pow(step.before - step.after, 2)));
+}
+
+LevelStep with_doubt(LevelStep step, const KnownLevels& known, std::size_t split, int noise) {
   const auto is_settled = [&](float value) {
     return value >= step.after - std::abs(step.before - step.after) / 2;
   };
   const Values right = Values(known.values).subspan(split);
   const std::size_t settled = split + (std::ranges::find_if(right, is_settled) - right.begin());
-  step.early_cells = std::min<int>(kLastCells, step.cell - known.cells[split - 1] - 1);
-  step.late_cells = std::min<int>(kLastCells, known.cells[settled] - step.cell);
+  step.early_cells = noise + std::min<int>(kLastCells, step.cell - known.cells[split - 1] - 1);
+  step.late_cells = noise + std::min<int>(kLastCells, known.cells[settled] - step.cell);
   return step;
 }
 
@@ -121,11 +140,12 @@ std::optional<LevelStep> find_step(const KnownLevels& known, Values shape, const
         std::ranges::lower_bound(known.cells, timeline.cell_at(timeline.after + timeline.blur())) -
         known.cells.begin());
     const Values since = right.first(std::max(end, split + kShortestLevel) - split);
-    const double then = last_level(since);
+    const std::size_t noise = noisy_cells(left, step);
+    const double then = median_level(since.last(std::min(since.size(), kLastCells + noise)));
     const bool lasts = std::abs(then - step.after) < std::abs(then - step.before) &&
-                       longest_stay(since, step.before, step.after) <= kLastCells;
+                       longest_stay(since, step.before, step.after) <= kLastCells + noise;
     if (lasts && timeline.is_between(step.cell) && passes(left, right, step)) {
-      return with_doubt(step, known, split);
+      return with_doubt(step, known, split, static_cast<int>(noise));
     }
     first = split;
   }
@@ -134,17 +154,10 @@ std::optional<LevelStep> find_step(const KnownLevels& known, Values shape, const
 
 /// Of the difference of the two medians, if the noise were normal and independent.
 double standard_error(Values left, Values right, const LevelStep& step) {
-  constexpr double kDeviationsInMad = 1.4826;
   constexpr double kMedianOverMean = 1.2533;
-  const auto variance = [](Values values, double median) {
-    Levels distances;
-    for (const float value : values) {
-      distances.push_back(static_cast<float>(std::abs(value - median)));
-    }
-    const double deviation = kDeviationsInMad * median_level(distances);
-    return deviation * deviation / static_cast<double>(values.size());
-  };
-  return kMedianOverMean * std::sqrt(variance(left, step.before) + variance(right, step.after));
+  return kMedianOverMean *
+         std::sqrt(robust_variance(left, step.before) / static_cast<double>(left.size()) +
+                   robust_variance(right, step.after) / static_cast<double>(right.size()));
 }
 
 bool is_flat(Values values) {
@@ -176,6 +189,8 @@ std::optional<LevelStep> lasting_fall(const Levels& levels, const Timeline& time
                                       double share) {
   // The best of a thousand splits of pure noise is about four standard errors.
   constexpr double kStandardErrors = 5;
+  // A checkpoint may take this long.
+  constexpr Seconds kShortestFall{300};
   const KnownLevels known(levels);
   if (is_flat(known.values)) {
     return std::nullopt;
@@ -183,7 +198,8 @@ std::optional<LevelStep> lasting_fall(const Levels& levels, const Timeline& time
   return find_step(known, known.values, timeline,
                    [&](Values left, Values right, const LevelStep& step) {
                      const double fall = step.before - step.after;
-                     return fall > 0 && fall >= share * step.before &&
+                     return right.size() * timeline.step() >= kShortestFall && fall > 0 &&
+                            fall >= share * step.before &&
                             fall >= kStandardErrors * standard_error(left, right, step) &&
                             right.size() > 2 * longest_stay(left, step.after, step.before);
                    });

@@ -14,7 +14,7 @@ struct LevelStep {
   int cell = 0;
   double before = 0;
   double after = 0;
-  /// It may have begun so much earlier, in a gap, or so much later, behind a deeper dip.
+  /// It may have begun so much earlier or later: in noise, in a gap, or behind a deeper dip.
   int early_cells = 0;
   int late_cells = 0;
 

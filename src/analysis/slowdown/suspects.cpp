@@ -1,6 +1,7 @@
 #include "analysis/slowdown/suspects.h"
 
 #include "analysis/slowdown/cause_wording.h"
+#include "plan/config/fault_limits.h"
 
 namespace railfab {
 namespace {
@@ -8,34 +9,13 @@ namespace {
 // Of each job, so many changes and so many neighbours are simulated.
 constexpr std::size_t kMostSuspects = 8;
 
-void set_cost(SlowdownCause& cause, std::optional<BandwidthCost> cost) {
-  cause.finding.cost = cost;
-  cause.simulated_loss = cost ? std::optional(cost->share()) : std::nullopt;
-}
-
 // The job's real traffic is not known, and one launch differs from the mean of several.
-bool is_of_size(std::optional<double> simulated_loss, const SlowedJob& slowed) {
+bool is_of_size(std::optional<double> simulated_loss, double measured_loss) {
   constexpr double kLeastShareOfLoss = 0.25;
-  return simulated_loss.value_or(0) >= kLeastShareOfLoss * slowed.loss();
+  return simulated_loss.value_or(0) >= kLeastShareOfLoss * measured_loss;
 }
 
 bool is_symptom(const WatchedChange& change) { return change.kind > ChangeKind::receiver_pauses; }
-
-Explains how_well(const WatchedChange& change, const SlowdownCause& cause,
-                  const SlowedJob& slowed) {
-  if (!change.is_fault) {
-    return is_symptom(change) || slowed.earlier ? Explains::symptom : Explains::strain;
-  }
-  if (is_of_size(cause.simulated_loss, slowed)) {
-    return Explains::fault;
-  }
-  if (change.is_standing) {
-    return Explains::old_fault;
-  }
-  // The cost of errors leaves out timeouts, so it is only a least cost.
-  const bool has_whole_cost = cause.simulated_loss && change.kind <= ChangeKind::link_speed;
-  return has_whole_cost ? Explains::small_fault : Explains::fault;
-}
 
 // A job goes at the pace of its slowest GPU, if it does nothing but compute.
 std::optional<double> loss_of_clock(const WatchedChange& change, const Recording& recording) {
@@ -57,13 +37,16 @@ std::optional<double> loss_of_clock(const WatchedChange& change, const Recording
 
 }  // namespace
 
-SuspectSearch::SuspectSearch(const ServiceHistory& history, const Collective& collective,
-                             Progress& progress)
+SuspectSearch::SuspectSearch(const ServiceHistory& history,
+                             std::span<const Collective* const> collectives, Progress& progress)
     : history_(history),
       timeline_(history.timeline),
       fabric_(history.cluster == nullptr ? nullptr : &history.cluster->fabric) {
   if (history.cluster != nullptr) {
-    ways_.emplace(*history.cluster, collective, progress);
+    for (const Collective* collective : collectives) {
+      models_.emplace_back(*history.cluster, *collective, progress);
+    }
+    ways_ = &models_.front();
   }
 }
 
@@ -100,10 +83,7 @@ bool SuspectSearch::is_timely(Instant time, const SlowedJob& slowed) const {
   return time >= slowed.earliest - timeline_.blur() && time <= slowed.latest + timeline_.blur();
 }
 
-bool SuspectSearch::bears_on(const WatchedChange& change, const SlowedJob& slowed) {
-  if (!touches(change, slowed.job) || !carried_traffic(change)) {
-    return false;
-  }
+bool SuspectSearch::came_with(const WatchedChange& change, const SlowedJob& slowed) {
   const Instant onset = timeline_.start_of(change.step.cell);
   const bool was_met_later = change.is_fault && slowed.earlier && onset < slowed.since &&
                              !touches(change, *slowed.earlier);
@@ -112,13 +92,61 @@ bool SuspectSearch::bears_on(const WatchedChange& change, const SlowedJob& slowe
                             is_timely(onset - change.step.early_cells * timeline_.step(), slowed)));
 }
 
-SlowdownCause SuspectSearch::costed(const WatchedChange& change, const AccountedJob& job) {
+std::optional<Explains> SuspectSearch::how_well(const WatchedChange& change,
+                                                const SlowdownCause& cause,
+                                                const SlowedJob& slowed) {
+  // A fault may take a while to tell, as when a job is between phases.
+  constexpr std::chrono::minutes kLongestLag{30};
+  const bool fits = is_of_size(cause.simulated_loss, slowed.loss());
+  if (!came_with(change, slowed)) {
+    const bool is_recent = slowed.earliest - timeline_.start_of(change.step.cell) <= kLongestLag;
+    return fits        ? std::optional(Explains::small_fault)
+           : is_recent ? std::optional(Explains::slight_fault)
+                       : std::nullopt;
+  }
+  if (!change.is_fault) {
+    if (is_symptom(change) || slowed.earlier) {
+      return Explains::symptom;
+    }
+    return fits ? Explains::fault : Explains::strain;
+  }
+  if (fits) {
+    return Explains::fault;
+  }
+  const bool is_within_standard =
+      change.kind == ChangeKind::link_errors && change.part.arc != kNoId<ArcId> &&
+      change.step.after <
+          kWorstBitErrorRatio * 8 * fabric_->speed(change.part.arc).bytes_per_second();
+  if (change.is_standing || is_within_standard) {
+    return Explains::slight_fault;
+  }
+  // The cost of errors leaves out timeouts, so it is only a least cost.
+  const bool has_whole_cost = cause.simulated_loss && change.kind <= ChangeKind::link_speed;
+  return has_whole_cost ? Explains::small_fault : Explains::fault;
+}
+
+void SuspectSearch::set_cost(SlowdownCause& cause, double measured_loss,
+                             const std::function<std::optional<BandwidthCost>(JobWays&)>& cost_by) {
+  for (JobWays& model : models_) {
+    if (const auto cost = cost_by(model); cost && cause.simulated_loss < cost->share()) {
+      cause.finding.cost = cost;
+      cause.simulated_loss = cost->share();
+      cause.collective = model.collective().name;
+    }
+    if (is_of_size(cause.simulated_loss, measured_loss)) {
+      break;
+    }
+  }
+}
+
+SlowdownCause SuspectSearch::costed(const WatchedChange& change, const AccountedJob& job,
+                                    double measured_loss) {
   SlowdownCause cause = cause_of_change(change, timeline_, fabric_);
   if (change.is_of_gpu()) {
     cause.simulated_loss = loss_of_clock(change, history_.recording);
-  } else if (ways_) {
-    set_cost(cause, ways_->cost_of(job, change));
+  } else {
     cause.leaves_out_timeouts = change.loses_packets();
+    set_cost(cause, measured_loss, [&](JobWays& model) { return model.cost_of(job, change); });
   }
   return cause;
 }
@@ -135,20 +163,22 @@ Neighbors SuspectSearch::sharing_links(const AccountedJob& job, Instant time) {
 }
 
 void SuspectSearch::add_crowding(const SlowedJob& slowed, std::vector<CauseSuspect>& found) {
-  const auto add = [&](SlowdownCause cause, std::optional<BandwidthCost> cost) {
-    set_cost(cause, cost);
-    const bool explains = is_of_size(cause.simulated_loss, slowed);
-    found.push_back({std::move(cause), explains ? Explains::crowding : Explains::slight_crowding});
+  const auto add = [&](SlowdownCause cause, bool needs_cost, const auto& cost_by) {
+    set_cost(cause, slowed.loss(), cost_by);
+    const bool fits = is_of_size(cause.simulated_loss, slowed.loss());
+    if (fits || !needs_cost) {
+      found.push_back({std::move(cause), fits ? Explains::crowding : Explains::slight_crowding});
+    }
   };
   if (slowed.earlier && slowed.earlier->nodes != slowed.job.nodes) {
-    const std::size_t before = ways_->leaves(*slowed.earlier).size();
+    const AccountedJob& earlier = *slowed.earlier;
+    const std::size_t before = ways_->leaves(earlier).size();
     const std::size_t now = ways_->leaves(slowed.job).size();
-    const auto cost = ways_->cost_of_move(
-        *slowed.earlier, sharing_links(*slowed.earlier, *slowed.earlier->end - timeline_.blur()),
-        slowed.job, sharing_links(slowed.job, slowed.since + timeline_.blur()));
-    if (now > before || (cost && is_of_size(cost->share(), slowed))) {
-      add(cause_of_move(slowed, before, now), cost);
-    }
+    add(cause_of_move(slowed, before, now), now <= before, [&](JobWays& model) {
+      return model.cost_of_move(
+          earlier, sharing_links(earlier, earlier.end.value_or(slowed.since) - timeline_.blur()),
+          slowed.job, sharing_links(slowed.job, slowed.since + timeline_.blur()));
+    });
   }
   std::size_t neighbors = 0;
   for (const AccountedJob& other : history_.jobs) {
@@ -161,7 +191,8 @@ void SuspectSearch::add_crowding(const SlowedJob& slowed, std::vector<CauseSuspe
     }
     if (const std::size_t shared = ways_->shared_links(slowed.job, other); shared > 0) {
       ++neighbors;
-      add(cause_of_neighbor(other, shared), ways_->cost_of_neighbor(slowed.job, other));
+      add(cause_of_neighbor(other, shared), false,
+          [&](JobWays& model) { return model.cost_of_neighbor(slowed.job, other); });
     }
   }
 }
@@ -170,28 +201,38 @@ std::vector<CauseSuspect> SuspectSearch::suspects(const SlowedJob& slowed,
                                                   std::span<const WatchedChange> changes) {
   std::vector<const WatchedChange*> near;
   for (const WatchedChange& change : changes) {
-    if (bears_on(change, slowed)) {
+    const bool came_before = change.is_fault && !change.is_standing &&
+                             timeline_.start_of(change.step.cell) < slowed.since;
+    if (touches(change, slowed.job) && carried_traffic(change) &&
+        (came_before || came_with(change, slowed))) {
       near.push_back(&change);
     }
   }
   // Faults first, and of one signal the greatest change.
-  std::ranges::stable_sort(near, {}, [](const WatchedChange* change) {
-    return std::tuple(change->is_standing, !change->is_fault, change->kind,
-                      change->track->row->value,
+  std::ranges::stable_sort(near, {}, [&](const WatchedChange* change) {
+    return std::tuple(!came_with(*change, slowed), change->is_standing, !change->is_fault,
+                      change->kind, change->track->row->value,
                       -std::abs(change->step.after - change->step.before));
   });
   std::vector<CauseSuspect> found;
   std::set<ChangeKind> symptoms;
+  std::size_t simulated = 0;
   for (const WatchedChange* change : near) {
-    if (found.size() < kMostSuspects &&
+    if (simulated < kMostSuspects &&
         (!is_symptom(*change) || symptoms.insert(change->kind).second)) {
-      SlowdownCause cause = costed(*change, slowed.job);
-      const Explains explains = how_well(*change, cause, slowed);
-      found.push_back({std::move(cause), explains, change});
+      ++simulated;
+      SlowdownCause cause = costed(*change, slowed.job, slowed.loss());
+      if (const auto explains = how_well(*change, cause, slowed)) {
+        found.push_back({std::move(cause), *explains, change});
+      }
     }
   }
-  if (ways_) {
+  if (ways_ != nullptr && !slowed.is_doubtful) {
     add_crowding(slowed, found);
+  }
+  for (CauseSuspect& suspect : found) {
+    SlowdownCause& cause = suspect.cause;
+    cause.falls_short = cause.simulated_loss && !is_of_size(cause.simulated_loss, slowed.loss());
   }
   // A cost that the model cannot give is taken to be the whole loss, and none explains more.
   std::ranges::stable_sort(found, {}, [&](const CauseSuspect& suspect) {

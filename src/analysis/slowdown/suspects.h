@@ -1,5 +1,7 @@
 // The changes that can have slowed one job, ranked.
 #pragma once
+#include <deque>
+
 #include "analysis/slowdown/job_ways.h"
 #include "analysis/slowdown/slowdown.h"
 
@@ -13,11 +15,11 @@ enum class Explains {
   strain,
   /// A placement or a neighbour whose cost is of the loss's size.
   crowding,
-  /// The same two, where the model gives too small a cost.
+  /// The same two, where the model gives too small a cost, or the fault came earlier.
   small_fault,
   slight_crowding,
-  /// One that was there all along, and that costs little or is beyond the model.
-  old_fault,
+  /// Errors within what a link may have, or a fault that was there all along and costs little.
+  slight_fault,
   /// What any congestion, or any new launch, brings.
   symptom,
 };
@@ -31,7 +33,8 @@ struct CauseSuspect {
 
 class SuspectSearch {
  public:
-  SuspectSearch(const ServiceHistory& history, const Collective& collective, Progress& progress);
+  SuspectSearch(const ServiceHistory& history, std::span<const Collective* const> collectives,
+                Progress& progress);
 
   /// Best first.
   std::vector<CauseSuspect> suspects(const SlowedJob& slowed,
@@ -39,12 +42,18 @@ class SuspectSearch {
 
   bool touches(const WatchedChange& change, const AccountedJob& job);
   /// With its simulated cost to that job.
-  SlowdownCause costed(const WatchedChange& change, const AccountedJob& job);
+  SlowdownCause costed(const WatchedChange& change, const AccountedJob& job, double measured_loss);
 
  private:
   bool carried_traffic(const WatchedChange& change) const;
   bool is_timely(Instant time, const SlowedJob& slowed) const;
-  bool bears_on(const WatchedChange& change, const SlowedJob& slowed);
+  /// Whether it began with the slowdown, or the job moved onto it then.
+  bool came_with(const WatchedChange& change, const SlowedJob& slowed);
+  std::optional<Explains> how_well(const WatchedChange& change, const SlowdownCause& cause,
+                                   const SlowedJob& slowed);
+  /// By the first collective whose cost is of the loss's size, or else by the costliest.
+  void set_cost(SlowdownCause& cause, double measured_loss,
+                const std::function<std::optional<BandwidthCost>(JobWays&)>& cost_by);
   /// The jobs that share links with it at that time.
   Neighbors sharing_links(const AccountedJob& job, Instant time);
   void add_crowding(const SlowedJob& slowed, std::vector<CauseSuspect>& found);
@@ -52,7 +61,9 @@ class SuspectSearch {
   const ServiceHistory& history_;
   const Timeline& timeline_;
   const Fabric* fabric_;
-  std::optional<JobWays> ways_;
+  /// One for each collective, and none without a spec.
+  std::deque<JobWays> models_;
+  JobWays* ways_ = nullptr;
 };
 
 }  // namespace railfab

@@ -27,11 +27,19 @@ void overlay(Levels& levels, const Levels& others) {
 }
 
 Timeline::Timeline(Instant good, Instant slow, std::size_t links)
-    : before(good),
-      after(slow),
-      step_(step_for(slow - good, links)),
-      start_(std::chrono::floor<std::chrono::seconds>(good) - kMarginCells * step_),
-      cells_(static_cast<int>(std::ceil((slow - good) / step_)) + 2 * kMarginCells) {}
+    : before(good), after(slow), step_(step_for(slow - good, links)) {
+  lay_out();
+}
+
+Timeline::Timeline(const Timeline& finer, Seconds step)
+    : before(finer.before), after(finer.after), step_(step) {
+  lay_out();
+}
+
+void Timeline::lay_out() {
+  start_ = std::chrono::floor<std::chrono::seconds>(before) - kMarginCells * step_;
+  cells_ = static_cast<int>(std::ceil((after - before) / step_)) + 2 * kMarginCells;
+}
 
 int Timeline::cell_at(Instant time) const {
   return static_cast<int>(std::clamp(position(time), 0.0, static_cast<double>(cells_)));

@@ -20,6 +20,8 @@ class Timeline {
  public:
   /// The cells get longer with the period and with the cluster, so that memory has a bound.
   Timeline(Instant good, Instant slow, std::size_t links);
+  /// The same period, for samples that are so far apart.
+  Timeline(const Timeline& finer, Seconds step);
 
   int cells() const { return cells_; }
   Seconds step() const { return step_; }
@@ -33,13 +35,15 @@ class Timeline {
   /// How far apart two onsets may be, and be the same: scrapes and steps blur each.
   Seconds blur() const;
 
-  const Instant before;
-  const Instant after;
+  Instant before;
+  Instant after;
 
  private:
+  void lay_out();
+
   Seconds step_;
   Instant start_;
-  int cells_;
+  int cells_ = 0;
 };
 
 }  // namespace railfab

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <filesystem>
 
 #include "core/parallel.h"
 #include "front/app/evidence_input.h"
@@ -15,16 +16,16 @@ struct SavedHistory {
   Warnings warnings;
 };
 
-SavedHistory read_history_file(const std::string& path, Recorder& recorder) {
+SavedHistory read_history_file(File file, Recorder& recorder) {
   SavedHistory read;
-  File file = read_file(path, kLargestReply);
   const std::string name = file.path;
   if (holds_json(file.content)) {
     if (const auto error = record_replies(std::move(file), recorder, read.warnings)) {
-      throw InputError({"failed_query",
-                        {name, 1},
-                        "the query failed: " + printable(*error),
-                        "save it again, with a longer step or in parts of the time"});
+      throw InputError(
+          {"failed_query",
+           {name, 1},
+           "the query failed: " + printable(*error),
+           "save it again; if it was too large or too slow, with a longer step or in parts"});
     }
   } else if (holds_sacct(file.content)) {
     read.jobs = read_sacct(file);
@@ -36,6 +37,44 @@ SavedHistory read_history_file(const std::string& path, Recorder& recorder) {
                       "with --before and --after, give only those"});
   }
   return read;
+}
+
+std::vector<SavedHistory> read_history_files(const std::vector<std::string>& named,
+                                             const File& piped, Recorder& recorder,
+                                             Progress& progress) {
+  // Each holds a whole file.
+  constexpr int kMostReaders = 4;
+  const std::vector<std::string> paths = list_evidence({named});
+  std::vector<SavedHistory> files(paths.size());
+  std::atomic<int> done = 0;
+  parallel_for(paths.size(), kMostReaders, [&](std::size_t index) {
+    const std::string& path = paths[index];
+    try {
+      files[index] =
+          read_history_file(path == "-" ? piped : read_file(path, kLargestReply), recorder);
+    } catch (const InputError& error) {
+      // A folder may hold other things, but a reply that is lost could hide the cause.
+      if (error.diagnostic().code != "unrecognised" || std::ranges::count(named, path) > 0) {
+        throw;
+      }
+      files[index].warnings.push_back(error.diagnostic());
+    }
+    progress.report("reading", ++done / static_cast<double>(paths.size()));
+  });
+  return files;
+}
+
+void refuse_bare_addresses(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    const std::size_t colon = path.find_last_not_of("0123456789");
+    if (std::error_code ignored; colon != std::string::npos && path[colon] == ':' &&
+                                 !std::filesystem::exists(path, ignored)) {
+      throw InputError({"usage",
+                        {path},
+                        "there is no such file",
+                        "for a server, put http:// or https:// before it"});
+    }
+  }
 }
 
 }  // namespace
@@ -52,27 +91,18 @@ std::optional<std::string> record_replies(File file, Recorder& recorder, Warning
 
 void load_history(ServiceHistory& history, const std::vector<std::string>& sources, Seconds timeout,
                   Warnings& warnings, Progress& progress) {
-  // Each holds a whole file.
-  constexpr int kMostReaders = 4;
-  Recorder recorder(history.names, history.timeline);
   std::vector<std::string> named;
   std::ranges::remove_copy_if(sources, std::back_inserter(named), HttpServer::is_url);
-  const std::vector<std::string> paths = list_evidence({named});
-  std::vector<SavedHistory> files(paths.size());
-  std::atomic<int> done = 0;
-  parallel_for(paths.size(), kMostReaders, [&](std::size_t index) {
-    try {
-      files[index] = read_history_file(paths[index], recorder);
-    } catch (const InputError& error) {
-      // A folder may hold other things, but a reply that is lost could hide the cause.
-      if (error.diagnostic().code != "unrecognised" ||
-          std::ranges::count(named, paths[index]) > 0) {
-        throw;
-      }
-      files[index].warnings.push_back(error.diagnostic());
-    }
-    progress.report("reading", ++done / static_cast<double>(paths.size()));
-  });
+  refuse_bare_addresses(named);
+  const File piped = std::ranges::count(named, "-") > 0 ? read_file("-", kLargestReply) : File{};
+  std::optional<Recorder> recorder(std::in_place, history.names, history.timeline);
+  std::vector<SavedHistory> files = read_history_files(named, piped, *recorder, progress);
+  // Such replies are small.
+  if (const Seconds spacing = recorder->usual_spacing(); spacing >= 2 * history.timeline.step()) {
+    history.timeline = Timeline(history.timeline, spacing);
+    files = read_history_files(named, piped, recorder.emplace(history.names, history.timeline),
+                               progress);
+  }
   for (SavedHistory& file : files) {
     std::ranges::move(file.jobs, std::back_inserter(history.jobs));
     std::ranges::move(file.warnings, std::back_inserter(warnings));
@@ -81,10 +111,10 @@ void load_history(ServiceHistory& history, const std::vector<std::string>& sourc
     if (HttpServer::is_url(source)) {
       const char* token = std::getenv("RAILFAB_PROMETHEUS_TOKEN");
       query_prometheus(HttpServer(source, token == nullptr ? "" : token, timeout), history,
-                       recorder, warnings, progress);
+                       *recorder, warnings, progress);
     }
   }
-  history.recording = std::move(recorder).finish(warnings);
+  history.recording = std::move(*recorder).finish(warnings);
 }
 
 }  // namespace railfab

@@ -5,7 +5,8 @@
 
 namespace railfab {
 
-/// Fills in the recording and the jobs. A source is a path, `-` or a Prometheus server's URL.
+/// Fills in the recording and the jobs, and fits the timeline to replies with a long step. A source
+/// is a path, `-` or a Prometheus server's URL.
 void load_history(ServiceHistory& history, const std::vector<std::string>& sources, Seconds timeout,
                   Warnings& warnings, Progress& progress);
 

@@ -18,9 +18,9 @@ Timeline requested_timeline(const Request& request, const Cluster* cluster) {
                       .fix = "give a time at which all was well, as in --before now-7d"});
   }
   // Read as the two ends of a range, the flags are the other way round, and mean the same.
-  const auto [good, slow] = std::minmax(
-      {parse_instant(*before, "--before", now),
-       parse_instant(request.find("--after").value_or(Text{"now"}), "--after", now)});
+  const auto [good, slow] =
+      std::minmax({parse_instant(*before, "--before", now),
+                   parse_instant(request.find("--after").value_or(Text{"now"}), "--after", now)});
   if (slow - good > kLongestPeriod) {
     throw InputError({"limit", before->where,
                       fmt::format("{} and {} are over a year apart", to_text(good), to_text(slow)),
@@ -32,24 +32,26 @@ Timeline requested_timeline(const Request& request, const Cluster* cluster) {
 void require_history(const ServiceHistory& history) {
   const Timeline& timeline = history.timeline;
   const auto is_known_by = [&](Instant first, Instant last) {
-    return std::ranges::any_of(history.recording.tracks, [&](const Track& track) {
-             return std::any_of(track.levels.begin() + timeline.cell_at(first),
-                                track.levels.begin() + timeline.cell_at(last),
-                                [](float level) { return !std::isnan(level); });
-           }) ||
+    return std::ranges::any_of(history.recording.tracks,
+                               [&](const Track& track) {
+                                 return std::any_of(track.levels.begin() + timeline.cell_at(first),
+                                                    track.levels.begin() + timeline.cell_at(last),
+                                                    [](float level) { return !std::isnan(level); });
+                               }) ||
            (history.recording.tracks.empty() &&
             std::ranges::any_of(history.jobs, [&](const AccountedJob& job) {
-              return job.start <= timeline.after && job.end.value_or(timeline.after) >= timeline.before &&
-                     job.is_completed;
+              return job.start <= timeline.after &&
+                     job.end.value_or(timeline.after) >= timeline.before && job.is_completed;
             }));
   };
-  const Seconds margin = timeline.before - timeline.start_of(0);
+  const Seconds margin = std::max<Seconds>(std::chrono::minutes{30}, timeline.blur());
   for (const Instant time : {timeline.before, timeline.after}) {
     if (!is_known_by(time - margin, time + margin)) {
       throw InfeasibleError(
           {.code = "no_evidence",
            .cause = fmt::format("no series of this cluster has a sample near {}", to_text(time)),
-           .fix = "check the times and their zone, and the names in the spec's monitoring section"});
+           .fix =
+               "check the times and their zone, and the names in the spec's monitoring section"});
     }
   }
 }
@@ -65,19 +67,22 @@ std::string run_slowdown(const Request& request, Warnings& warnings, Progress& p
     refuse_beside(request, "--before without --spec", {"--set", "--collective"});
   }
   const Cluster* cluster = designed ? &*designed : nullptr;
-  const Collective& collective =
-      collective_named(request.find("--collective").value_or(Text{"all_reduce"}));
+  std::vector collectives{&collective_named({"all_reduce"}), &collective_named({"alltoall"})};
+  if (const auto name = request.find("--collective")) {
+    collectives = {&collective_named(*name)};
+  }
   // Prometheus's own default.
-  const Seconds timeout{parse_number(request.find("--timeout").value_or(Text{"120"}), "--timeout",
-                                     {0.001, 3600})};
-  const Timeline timeline = requested_timeline(request, cluster);
+  const Seconds timeout{
+      parse_number(request.find("--timeout").value_or(Text{"120"}), "--timeout", {0.001, 3600})};
+
   const ExportedNames names(cluster);
-  ServiceHistory history{cluster, names, timeline};
+  ServiceHistory history{cluster, names, requested_timeline(request, cluster)};
   load_history(history, request.arguments, timeout, warnings, progress);
   require_history(history);
-  const SlowdownInputs inputs{timeline, collective.name, history.recording.tracks.size(),
+  const SlowdownInputs inputs{history.timeline, history.recording.tracks.size(),
                               history.jobs.size()};
-  const SlowdownDiagnosis diagnosis = explain_slowdown(std::move(history), collective, progress);
+  const SlowdownDiagnosis diagnosis =
+      explain_slowdown(std::move(history), collectives, warnings, progress);
   std::string output = format_slowdown(diagnosis, inputs, request.format);
   if (!diagnosis.causes.empty() && diagnosis.causes.front().finding.severity == Severity::error) {
     throw Unsuccessful{std::move(output)};

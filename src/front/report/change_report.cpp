@@ -126,7 +126,7 @@ std::string format_change(const std::string& folder, std::span<const File> files
   std::string text =
       fmt::format("Wrote {} to {}. ", counted(std::ssize(files), "file"), printable(folder));
   text += plan.steps.empty()
-              ? "No device changes, so there are no patches.\n"
+              ? "No device's files of these targets change, so there are no patches.\n"
               : change_text(plan, folder.ends_with('/') ? folder : folder + '/', kMostEntries);
   if (!plan.other_files.empty()) {
     text += fmt::format("These change too, and no device runs them: {}\n",

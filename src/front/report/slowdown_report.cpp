@@ -28,6 +28,7 @@ Json cause_json(const SlowdownCause& cause) {
   json["jobs"] = cause.jobs;
   json["measured_loss"] = share(cause.measured_loss);
   json["simulated_loss"] = share(cause.simulated_loss);
+  json["collective"] = if_told(std::string(cause.collective));
   return json;
 }
 
@@ -57,7 +58,7 @@ std::string slowed_line(const SlowedJob& slowed) {
          '\n';
 }
 
-std::string loss_text(const SlowdownCause& cause, std::string_view collective) {
+std::string loss_text(const SlowdownCause& cause) {
   std::string text;
   if (cause.measured_loss) {
     text = fmt::format("{:.0f}% measured{}; ", 100 * *cause.measured_loss,
@@ -66,7 +67,7 @@ std::string loss_text(const SlowdownCause& cause, std::string_view collective) {
   if (const auto& cost = cause.finding.cost) {
     return text +
            fmt::format("{:.0f}% simulated, for {} of 8 GiB on {} ({:.1f} GB/s in place of {:.1f})",
-                       100 * cost->share(), collective, counted(cost->servers, "server"),
+                       100 * cost->share(), cause.collective, counted(cost->servers, "server"),
                        cost->busbw_GBps, cost->healthy_busbw_GBps) +
            (cause.leaves_out_timeouts ? ", before any timeouts" : "");
   }
@@ -78,6 +79,10 @@ std::string loss_text(const SlowdownCause& cause, std::string_view collective) {
 std::string_view verdict_line(const SlowdownDiagnosis& diagnosis) {
   if (!diagnosis.causes.empty() && diagnosis.slowed.empty()) {
     return "No job is seen to have slowed, but something broke.";
+  }
+  if (diagnosis.causes.empty() && !diagnosis.slowed.empty()) {
+    return "Nothing that was watched changed with it. It may be other work: sacct's output would "
+           "tell.";
   }
   switch (diagnosis.verdict()) {
     case SlowdownVerdict::network:
@@ -107,7 +112,7 @@ std::string format_slowdown(const SlowdownDiagnosis& diagnosis, const SlowdownIn
                                  with_commas(static_cast<std::int64_t>(inputs.series)),
                                  counted(static_cast<std::int64_t>(inputs.jobs), "job"));
   if (!diagnosis.unseen.empty()) {
-    text += fmt::format("There is no evidence of {}.\n", alternatives(diagnosis.unseen));
+    text += fmt::format("Not checked, for want of data: {}.\n", fmt::join(diagnosis.unseen, ", "));
   }
   for (std::size_t place = 0; place < std::min(diagnosis.slowed.size(), kMostSlowedShown);
        ++place) {
@@ -121,9 +126,11 @@ std::string format_slowdown(const SlowdownDiagnosis& diagnosis, const SlowdownIn
   for (const SlowdownCause& cause : diagnosis.causes) {
     findings.push_back(cause.finding);
     findings.back().cost.reset();
-    remarks.push_back({{"since", cause.since ? to_text(*cause.since) : ""},
-                       {"jobs", cause.jobs.size() > 1 ? first_few(cause.jobs) : ""},
-                       {"loss", loss_text(cause, inputs.collective)}});
+    remarks.push_back(
+        {{"since", cause.since ? to_text(*cause.since) : ""},
+         {"jobs", cause.jobs.size() > 1 ? first_few(cause.jobs) : ""},
+         {"loss",
+          loss_text(cause) + (cause.falls_short ? "; that does not account for the loss" : "")}});
   }
   return fmt::format("{}{}\n{}\n", text, format_findings(findings, remarks),
                      verdict_line(diagnosis));

@@ -5,8 +5,7 @@
 namespace railfab {
 
 struct SlowdownInputs {
-  const Timeline& timeline;
-  std::string_view collective;
+  Timeline timeline;
   std::size_t series = 0;
   std::size_t jobs = 0;
 };

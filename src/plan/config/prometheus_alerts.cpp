@@ -1,18 +1,14 @@
 // docs/watch.md gives the reason for each threshold.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "plan/config/fault_limits.h"
 #include "plan/config/prometheus_ports.h"
 #include "plan/config/prometheus_rules.h"
-#include "plan/qos/pausing.h"
 #include "plan/routing/load_balancer.h"
 
 namespace railfab {
 namespace {
 
-// IEEE 802.3 Annex 31B: up to 65,535 quanta of 512 bit times.
-constexpr int kMostBytesInPause = 65'535 * 64;
-// What InfiniBand and IEEE 802.3 allow a link at worst.
-constexpr double kWorstBitErrorRatio = 1e-12;
 // A port that is stopped for this share of the time waits more than it may send.
 constexpr double kMostlyStopped = 0.5;
 // Of a link's speed: above any traffic but a job's.
@@ -175,8 +171,10 @@ std::vector<AlertRule> gpu_alerts() {
        "Check its cooling and the server's power supplies."},
       // The gauge keeps the last Xid for good, so only a change is news.
       {"RailfabGpuXid",
-       "(railfab:gpu_xid:last > 0 unless railfab:gpu_xid:last == railfab:gpu_xid:last offset 15m)"
-       "\nand railfab:gpu_clock:hertz offset 15m",
+       fmt::format("(railfab:gpu_xid:last > 0 != {}\nunless railfab:gpu_xid:last == "
+                   "railfab:gpu_xid:last offset 15m)"
+                   "\nand railfab:gpu_clock:hertz offset 15m",
+                   fmt::join(kApplicationXids, " != ")),
        "0m", "warning", of_gpu("reported Xid {{ $value }}"),
        "Look the number up in NVIDIA's Xid catalogue."},
       {"RailfabNvlinkErrors", "railfab:gpu_nvlink_errors:rate5m > 0", "15m", "warning",

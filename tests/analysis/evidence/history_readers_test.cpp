@@ -95,6 +95,12 @@ TEST(Sacct, ItsFormsGiveTheSameJobs) {
   }
 }
 
+TEST(Sacct, ANameMayHoldQuotesAndBars) {
+  const auto jobs = read_sacct(
+      {"sacct.txt", "JobID|JobName|Start|End|NodeList\n7|\"a|b|1772546400|Unknown|gpu01\n"});
+  EXPECT_EQ(jobs.at(0).name, "\"a|b");
+}
+
 TEST(Sacct, SaysHowToRunItAgain) {
   const auto error = [](const std::string& text) {
     return error_of([&] { read_sacct({"sacct.txt", text}); });

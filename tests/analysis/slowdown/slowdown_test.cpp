@@ -67,7 +67,7 @@ class Slowdown : public ::testing::Test {
     Progress progress;
     result = explain_slowdown(
         {cluster.get(), names, timeline, std::move(recorder).finish(warnings), jobs},
-        collective_named({"all_reduce"}), progress);
+        std::array{&collective_named({"all_reduce"})}, warnings, progress);
     std::vector<std::string> found;
     for (const SlowdownCause& cause : result.causes) {
       found.push_back(
@@ -174,6 +174,45 @@ TEST_F(Slowdown, SacctAloneShowsALongerRunOnScatteredServers) {
   run("2", {1, 5, 3, 7}, 50, 90);
   EXPECT_THAT(causes(), ElementsAre("scattered_placement :"));
   EXPECT_NEAR(result.slowed.at(0).loss(), 0.25, 1e-6);
+}
+
+TEST_F(Slowdown, ErrorsThatALinkMayHaveExplainNothing) {
+  run_slowed_job();
+  put("node_network_receive_errs_total", port("leaf01", "swp2"), 0, 0.05);
+  EXPECT_THAT(causes(), ElementsAre("link_errors leaf01:swp2"));
+  EXPECT_EQ(result.verdict(), SlowdownVerdict::unexplained);
+  put("DCGM_FI_DEV_SM_CLOCK", gpu(5), 2000, 1200);
+  EXPECT_THAT(causes(), ElementsAre("gpu_throttled gpu005:GPU0", "link_errors leaf01:swp2"));
+}
+
+TEST_F(Slowdown, ACostlyFaultMayComeWellBeforeTheSlowdown) {
+  run_slowed_job();
+  put("node_infiniband_rate_bytes_per_second", nic(2), 12.5e9, 6.25e9);
+  for (TimedValue& sample : all.back().samples) {
+    sample.time -= std::chrono::minutes{15};
+  }
+  ASSERT_THAT(causes(), ElementsAre("port_slow gpu002:nic0"));
+  EXPECT_EQ(result.causes[0].finding.severity, Severity::error);
+}
+
+TEST_F(Slowdown, AServerThatFallsSilentIsNamed) {
+  run("1", {1, 2, 3});
+  send({1, 2, 3}, 20, 0);
+  all.back().samples.resize(61);
+  EXPECT_THAT(causes(), ElementsAre("server_silent gpu003:"));
+}
+
+TEST_F(Slowdown, WithoutSacctAFallIsToldButIsNoFinding) {
+  send({1, 2}, 20, 12);
+  EXPECT_THAT(causes(), IsEmpty());
+  EXPECT_EQ(result.verdict(), SlowdownVerdict::unexplained);
+}
+
+TEST_F(Slowdown, JobsThatDoNotCoverTheTrafficAreWarnedOf) {
+  run("1", {1, 2}, 480);
+  send({1, 2}, 20, 12);
+  causes();
+  EXPECT_THAT(warnings.at(0).fix, HasSubstr("TZ"));
 }
 
 TEST_F(Slowdown, ASecondScraperDoesNotDoubleTheTraffic) {

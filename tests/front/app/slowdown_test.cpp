@@ -28,6 +28,14 @@ class SlowdownCommand : public Program {
                            times_of(source)));
   }
 
+  void save_replies(const series::Case& source) const {
+    for (const SignalRow& row : signal_rows()) {
+      std::ostringstream reply;
+      write_range_reply(source, row.value, reply);
+      folder.write(fmt::format("saved/{}.json", row.name), reply.str());
+    }
+  }
+
   int shell(const std::string& command) const {
     return std::system(
         fmt::format("cd '{}' && {{ {}; }}", folder.path().string(), command).c_str());
@@ -122,11 +130,7 @@ TEST_F(RealPrometheus, AWeekWithNoFaultGetsNoFindingAndOneWithAFaultGetsIt) {
 
 TEST_F(SlowdownCommand, ReadsSavedRepliesWithTheTimesEitherWayRound) {
   const series::Case source({.seed = 1, .kind = series::FaultKind::link_speed});
-  for (const SignalRow& row : signal_rows()) {
-    std::ostringstream reply;
-    write_range_reply(source, row.value, reply);
-    folder.write(fmt::format("saved/{}.json", row.name), reply.str());
-  }
+  save_replies(source);
   folder.write("saved/notes.txt", "slow since lunch\n");
   const Outcome outcome = diagnose(source, "saved");
   EXPECT_TRUE(has_true_cause_first(source, outcome.json())) << outcome.out;
@@ -141,6 +145,15 @@ TEST_F(SlowdownCommand, ReadsSavedRepliesWithTheTimesEitherWayRound) {
   const Outcome failed = diagnose(source, "saved");
   EXPECT_EQ(failed.exit_code, 2);
   EXPECT_THAT(failed.err, HasSubstr("late.json:1: error: the query failed: too late"));
+}
+
+TEST_F(SlowdownCommand, FitsItsStepToRepliesWithALongOne) {
+  const series::Case source(
+      {.seed = 2, .kind = series::FaultKind::link_speed, .span = 86'400, .step = 1800});
+  save_replies(source);
+  const nlohmann::json diagnosis = diagnose(source, "saved").json();
+  EXPECT_EQ(diagnosis.at("step_s"), 1800);
+  EXPECT_TRUE(has_true_cause_first(source, diagnosis)) << diagnosis;
 }
 
 TEST_F(SlowdownCommand, SaysWhatIsWrongWithAServer) {
