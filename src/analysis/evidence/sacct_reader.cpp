@@ -15,12 +15,15 @@ constexpr std::size_t kMostNodesOfJob = 1 << 20;
 
 enum SacctColumn { kJobId, kJobName, kJobUser, kStart, kEnd, kElapsed, kJobState, kNodeList };
 
-std::vector<std::string> plain_lines(std::string_view text) {
+// Not `plain_line`, which would take a node list's brackets for a launcher's tag.
+std::vector<std::string> sacct_lines(std::string_view text) {
+  text.remove_prefix(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   std::vector<std::string> lines;
   const char line_end = text.find('\n') == kNotFound ? '\r' : '\n';
   while (!text.empty()) {
     const std::size_t end = std::min(text.find(line_end), text.size());
-    lines.push_back(plain_line(text.substr(0, end)));
+    lines.push_back(
+        replace_all(replace_all(std::string(text.substr(0, end)), "\r", ""), "\u00a0", " "));
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return lines;
@@ -68,7 +71,7 @@ std::string parsable_as_csv(const std::vector<std::string>& lines, const std::st
 }
 
 std::string sacct_as_csv(const std::string& text) {
-  const std::vector<std::string> lines = plain_lines(text);
+  const std::vector<std::string> lines = sacct_lines(text);
   const auto heading = std::ranges::find_if(lines, [](const std::string& line) {
     const auto titles = split(to_lower(line), '|');
     return std::ranges::count(titles, "nodelist") > 0 && titles.size() > 1;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "plan/config/fault_limits.h"
 #include "plan/config/prometheus_ports.h"
 #include "plan/config/prometheus_rules.h"
 
@@ -52,6 +53,7 @@ constexpr std::string_view kIbSwitchPortsUp =
     " and on (device) railfab:port_speed:bytes)";
 
 // The step to the next lower rate is 20% or more, and coding takes at most 3% (FDR).
+static_assert(kSlowLinkShare == 0.9);
 constexpr std::string_view kLostBytes =
     "(railfab:port_design_speed:bytes and railfab:port:up == 0)\nor\n"
     "railfab:port_design_speed:bytes"

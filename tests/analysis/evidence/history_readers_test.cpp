@@ -97,8 +97,9 @@ TEST(Sacct, ItsFormsGiveTheSameJobs) {
 
 TEST(Sacct, ANameMayHoldQuotesAndBars) {
   const auto jobs = read_sacct(
-      {"sacct.txt", "JobID|JobName|Start|End|NodeList\n7|\"a|b|1772546400|Unknown|gpu01\n"});
+      {"sacct.txt", "JobID|JobName|Start|End|NodeList\n7|\"a|b|1772546400|Unknown|gpu[1,3]\n"});
   EXPECT_EQ(jobs.at(0).name, "\"a|b");
+  EXPECT_THAT(jobs.at(0).nodes, ElementsAre("gpu1", "gpu3"));
 }
 
 TEST(Sacct, SaysHowToRunItAgain) {
