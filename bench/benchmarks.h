@@ -14,6 +14,7 @@ bool bench_simulate();
 bool bench_flow_files();
 bool bench_explore();
 bool bench_render();
+bool bench_serve();
 bool bench_paths();
 bool bench_admit();
 bool bench_simgrid_permutation();

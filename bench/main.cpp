@@ -23,6 +23,7 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({
     {"flow-files", "the whole command, with ten times the flows", bench_flow_files},
     {"explore", "the whole command, on all cores", bench_explore},
     {"render", "the whole command, writing included", bench_render},
+    {"serve", "from an edit to its summary and headline, over HTTP", bench_serve},
     {"paths", "the whole command, for 1,048,576 flows", bench_paths},
     {"admit", "the whole command, for a job of 1,024 GPUs", bench_admit},
     {"parse", "the whole command, for a log of NCCL_DEBUG=INFO", bench_parse},

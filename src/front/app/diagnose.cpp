@@ -1,3 +1,4 @@
+#include "front/app/diagnosis.h"
 #include "front/app/evidence_input.h"
 #include "front/app/inputs.h"
 #include "front/report/diagnosis_report.h"
@@ -28,13 +29,24 @@ CollectiveRun run_of_logs(const Request& request) {
   return run;
 }
 
+Dossier dossier_of(const LoadedEvidence& evidence, const std::string& name,
+                   const Premises& premises, Warnings& warnings) {
+  if (evidence.documents.empty()) {
+    refuse_unrecognised(name, {.problems = evidence.problems});
+  }
+  warn_of_reading(evidence, warnings);
+  const Cluster* cluster = premises.deployment != nullptr ? &premises.deployment->cluster : nullptr;
+  return {evidence.documents, cluster != nullptr ? &cluster->spec : nullptr,
+          cluster != nullptr ? &cluster->fabric : nullptr, premises.nics};
+}
+
 }  // namespace
 
 std::string run_diagnose(const Request& request, Warnings& warnings, Progress& progress) {
   if (request.find("--before") || request.find("--after")) {
- return run_slowdown(request, warnings, progress);
-}
-Premises premises{.run = run_of_logs(request)};
+    return run_slowdown(request, warnings, progress);
+  }
+  Premises premises{.run = run_of_logs(request)};
   std::optional<Cluster> cluster;
   std::optional<Deployment> deployment;
   if (const auto path = request.find("--spec")) {
@@ -49,12 +61,7 @@ Premises premises{.run = run_of_logs(request)};
     }
   }
   const LoadedEvidence evidence = load_evidence({request.arguments}, progress);
-  if (evidence.documents.empty()) {
-    refuse_unrecognised(request.arguments.front(), {.problems = evidence.problems});
-  }
-  warn_of_reading(evidence, warnings);
-  const Dossier dossier(evidence.documents, cluster ? &cluster->spec : nullptr,
-                        cluster ? &cluster->fabric : nullptr, premises.nics);
+  const Dossier dossier = dossier_of(evidence, request.arguments.front(), premises, warnings);
   Diagnosis diagnosis = diagnose(dossier, evidence.problems, premises, progress);
   quote_verbatim(diagnosis.findings);
   std::string output = format_diagnosis(diagnosis, dossier, evidence.files, request.format);
@@ -62,6 +69,22 @@ Premises premises{.run = run_of_logs(request)};
     throw Unsuccessful{std::move(output)};
   }
   return output;
+}
+
+std::string diagnose_in_memory(std::span<const File> files, const Cluster* cluster,
+                               Warnings& warnings, Progress& progress) {
+  Premises premises{.run = run_of_logs({})};
+  std::optional<Deployment> deployment;
+  if (cluster != nullptr) {
+    Warnings about_the_spec;
+    premises.deployment =
+        &deployment.emplace(*cluster, about_the_spec, std::vector<Text>{}, DeployedPaths{});
+  }
+  const LoadedEvidence evidence = scan_evidence(files, progress);
+  const Dossier dossier = dossier_of(evidence, files.front().path, premises, warnings);
+  Diagnosis diagnosis = diagnose(dossier, evidence.problems, premises, progress);
+  quote_verbatim(diagnosis.findings, files);
+  return format_diagnosis(diagnosis, dossier, evidence.files, Format::json);
 }
 
 }  // namespace railfab

@@ -46,7 +46,11 @@ void list_folder(const std::string& folder, const std::vector<std::string>& skip
   std::sort(found.begin() + static_cast<std::ptrdiff_t>(first), found.end(), naturally_before);
 }
 
-void replace_gists(const std::string& path, const std::multimap<int, Quote*>& quotes) {
+using OnChunk = std::function<void(std::string_view)>;
+using QuotesByLine = std::multimap<int, Quote*>;
+
+// `read` passes the file to its argument, piece by piece.
+void replace_gists(const std::function<void(const OnChunk&)>& read, const QuotesByLine& quotes) {
   constexpr std::size_t kLongestQuoted = 2000;
   int number = 1;
   std::string line;
@@ -64,7 +68,7 @@ void replace_gists(const std::string& path, const std::multimap<int, Quote*>& qu
     }
     line.clear();
   };
-  read_chunks(open_to_read(path).number(), path, [&](std::string_view chunk) {
+  read([&](std::string_view chunk) {
     while (!chunk.empty() && number <= quotes.rbegin()->first) {
       const std::size_t end = std::min(chunk.find('\n'), chunk.size());
       const bool is_quoted = quotes.contains(number);
@@ -82,6 +86,23 @@ void replace_gists(const std::string& path, const std::multimap<int, Quote*>& qu
   if (number > 1) {
     end_line();
   }
+}
+
+std::map<std::string, QuotesByLine> quotes_by_file(std::span<Finding> findings) {
+  std::map<std::string, QuotesByLine> by_file;
+  for (Finding& finding : findings) {
+    for (Quote& quote : finding.evidence) {
+      if (quote.line > 0 && finding.code != "missing_cable" && finding.code != "config_differs") {
+        by_file[quote.file].emplace(quote.line, &quote);
+      }
+    }
+  }
+  return by_file;
+}
+
+void take_documents(ScannedFile& file, LoadedEvidence& loaded) {
+  std::ranges::move(std::exchange(file.documents, {}), std::back_inserter(loaded.documents));
+  std::ranges::move(file.problems, std::back_inserter(loaded.problems));
 }
 
 }  // namespace
@@ -135,8 +156,8 @@ std::vector<std::string> list_evidence(const EvidenceRequest& request) {
 }
 
 LoadedEvidence load_evidence(const EvidenceRequest& request, Progress& progress) {
-const std::vector<std::string> paths = list_evidence(request);
-const std::set<std::string_view> named(request.paths.begin(), request.paths.end());
+  const std::vector<std::string> paths = list_evidence(request);
+  const std::set<std::string_view> named(request.paths.begin(), request.paths.end());
   LoadedEvidence loaded{.files = std::vector<EvidenceFile>(paths.size())};
   std::vector<ScannedFile> scanned(paths.size());
   std::atomic<int> done = 0;
@@ -160,8 +181,19 @@ const std::set<std::string_view> named(request.paths.begin(), request.paths.end(
   }
   loaded.documents.reserve(total);
   for (ScannedFile& file : scanned) {
-    std::ranges::move(std::exchange(file.documents, {}), std::back_inserter(loaded.documents));
-    std::ranges::move(file.problems, std::back_inserter(loaded.problems));
+    take_documents(file, loaded);
+  }
+  return loaded;
+}
+
+LoadedEvidence scan_evidence(std::span<const File> files, Progress& progress) {
+  LoadedEvidence loaded;
+  for (const File& file : files) {
+    progress.report("reading",
+                    static_cast<double>(loaded.files.size()) / static_cast<double>(files.size()));
+    ScannedFile scanned = scan_file(file);
+    loaded.files.push_back({file.path, "", static_cast<int>(scanned.documents.size())});
+    take_documents(scanned, loaded);
   }
   return loaded;
 }
@@ -174,17 +206,21 @@ void warn_of_reading(const LoadedEvidence& evidence, Warnings& warnings) {
 }
 
 void quote_verbatim(std::span<Finding> findings) {
-  std::map<std::string, std::multimap<int, Quote*>> by_file;
-  for (Finding& finding : findings) {
-    for (Quote& quote : finding.evidence) {
-      if (quote.line > 0 && finding.code != "missing_cable" && finding.code != "config_differs") {
-        by_file[quote.file].emplace(quote.line, &quote);
-      }
+  for (const auto& file : quotes_by_file(findings)) {
+    const std::string& path = file.first;
+    const auto read = [&](const OnChunk& on_chunk) {
+      read_chunks(open_to_read(path).number(), path, on_chunk);
+    };
+    if (std::error_code ignored; fs::is_regular_file(path, ignored)) {
+      replace_gists(read, file.second);
     }
   }
-  for (const auto& [path, quotes] : by_file) {
-    if (std::error_code ignored; fs::is_regular_file(path, ignored)) {
-      replace_gists(path, quotes);
+}
+
+void quote_verbatim(std::span<Finding> findings, std::span<const File> files) {
+  for (const auto& [path, quotes] : quotes_by_file(findings)) {
+    if (const auto file = std::ranges::find(files, path, &File::path); file != files.end()) {
+      replace_gists([&](const OnChunk& on_chunk) { on_chunk(file->content); }, quotes);
     }
   }
 }

@@ -33,11 +33,15 @@ struct EvidenceRequest {
 std::vector<std::string> list_evidence(const EvidenceRequest& request);
 
 LoadedEvidence load_evidence(const EvidenceRequest& request, Progress& progress);
+/// The same for files in memory. It opens none.
+LoadedEvidence scan_evidence(std::span<const File> files, Progress& progress);
 
 /// Of files that cannot be read, and last lines that may be cut.
 void warn_of_reading(const LoadedEvidence& evidence, Warnings& warnings);
 
 /// Puts each quoted line as its file has it in place of its gist, where that says as much.
 void quote_verbatim(std::span<Finding> findings);
+/// The same for files in memory.
+void quote_verbatim(std::span<Finding> findings, std::span<const File> files);
 
 }  // namespace railfab

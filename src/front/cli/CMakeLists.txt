@@ -1,4 +1,4 @@
-railfab_layer(USES core system/os front/report front/app LIBRARIES CLI11::CLI11)
+railfab_layer(USES core system/os front/report front/app front/serve LIBRARIES CLI11::CLI11)
 
 add_executable(railfab main.cpp)
 target_link_libraries(railfab PRIVATE railfab_cli)
