@@ -1,13 +1,70 @@
-// The JSON that railfab embeds in the page. Every figure shown comes from here.
+// The JSON of the parts about the design and its predictions. Every figure shown comes from here.
 
-export interface Report {
+export interface Summary {
   version: string;
   design: Design;
-  drawing: Drawing;
+  /** Of all networks. */
+  switches: number;
+  /** The first few of `warning_count`. */
+  warnings: { cause: string; fix: string }[];
+  warning_count: number;
+}
+
+export interface Headline {
+  healthy: Prediction;
+  /** Of the job started again on the servers that the faults leave. */
+  failed: {
+    gpus_cut_off: number;
+    bisection_share: number;
+    prediction: Prediction | null;
+    obstacle: string | null;
+  } | null;
+}
+
+export interface Predictions {
   /** Empty, and `comparison` null, when the fabric is too large; `notes` then says why. */
   curves: Prediction[];
   comparison: Comparison | null;
   notes: string[];
+}
+
+export interface Failures {
+  /** The worst first. */
+  failures?: Failure[];
+  notes: string[];
+}
+
+export interface Failure {
+  kind: string;
+  network: string | null;
+  side: string | null;
+  name: string;
+  instances: number;
+  gpus_cut_off: number;
+  job_survives: boolean;
+  job_reason: string;
+  restart: {
+    gpus: number;
+    obstacle: string | null;
+    results: { busbw_GBps: number; share_of_healthy: number }[];
+  };
+}
+
+export interface Plant {
+  racks: number;
+  rows: number;
+  halls: number;
+  fullest_rack_kw: number;
+  cables: number;
+  transceivers: number;
+  network: Cost & { watts: number; cost_per_gpu_usd: number; watts_per_gpu: number };
+  ownership: Cost & { years: number };
+  servers: Cost & { watts: number };
+}
+
+interface Cost {
+  cost_usd: number;
+  placeholder_prices: boolean;
 }
 
 export interface Design {
@@ -15,6 +72,7 @@ export interface Design {
   servers: number;
   gpus: number;
   fabrics: { backend: Network } & Record<string, Network>;
+  plant: Plant;
 }
 
 export interface Network {
@@ -41,6 +99,7 @@ export interface Tier {
   downlink_gbps: number;
   uplink_gbps: number | null;
   oversubscription: number | null;
+  ports: { used: number; free: number; reserved: number };
 }
 
 /** The backend, aggregated to at most 32 nodes a tier, in left-to-right order. */

@@ -8,6 +8,10 @@ const DISPLAY_NAMES = new Map([
   ["alltoall", "all-to-all"],
   ["ecmp", "ECMP"],
   ["srv6", "SRv6"],
+  ["dcqcn", "DCQCN"],
+  ["qos", "QoS"],
+  ["nic", "NIC"],
+  ["gpu", "GPU"],
   ["roce", "RoCE"],
   ["rocev2", "RoCEv2"],
   ["ethernet", "Ethernet"],
@@ -46,6 +50,34 @@ export function bytes(size: number): string {
   return `${number(size / 1024 ** power)} ${BINARY_UNITS[power]}`;
 }
 
+export function dollars(amount: number): string {
+  return `$${Math.round(amount).toLocaleString(LOCALE)}`;
+}
+
+/** $3.25M */
+export function roundDollars(amount: number): string {
+  return `$${amount.toLocaleString(LOCALE, { notation: "compact", maximumSignificantDigits: 3 })}`;
+}
+
+export function kilowatts(watts: number): string {
+  return decimal(watts / 1000);
+}
+
+/** A loss, however small, never reads as 100%. */
+export function percent(share: number): string {
+  const isSlightLoss = share > 0.995 && share < 1 - 1e-9;
+  return `${isSlightLoss ? decimal(Math.min(100 * share, 99.9)) : Math.round(100 * share)}%`;
+}
+
+export function sentence(note: string): string {
+  return note.charAt(0).toUpperCase() + note.slice(1) + (note.endsWith(".") ? "" : ".");
+}
+
+/** Joins the facts that are there. */
+export function facts(...parts: (string | false | null)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
 export function spread(result: Result): string {
   return `${decimal(result.busbw_p5_GBps)}–${decimal(result.busbw_p95_GBps)}`;
 }
@@ -70,7 +102,6 @@ export function title(identifier: string): string {
 export function settings(prediction: Prediction): string {
   return [
     counted(prediction.ranks, "rank"),
-
     displayName(prediction.load_balancing),
     counted(prediction.qps, "QP"),
     prediction.pxn ? "PXN" : "no PXN",

@@ -5,7 +5,6 @@
 namespace railfab {
 namespace {
 
-constexpr std::int64_t kQuickConnections = 1 << 22;
 constexpr Bytes kSmallestOfCurve{1 << 10};
 
 void or_note_why_not(std::string_view what, std::string_view command,

@@ -3,6 +3,9 @@
 
 namespace railfab {
 
+/// The most queue pairs of a prediction that counts as quick.
+constexpr std::int64_t kQuickConnections = 1 << 22;
+
 /// The standard predictions of `railfab build`.
 struct Overview {
   /// One for each collective, all-reduce first.

@@ -16,7 +16,11 @@ std::vector<CommandLine> design_lines(const SharedFlags& shared) {
        "The main job: design, prediction, configs and report",
        run_build,
        {shared.spec},
-       joined({{{"-o,--output", "DIR", "The folder for the results", Flag::Use::required}},
+       joined({{{"-o,--output", "DIR", "The folder for the results", Flag::Use::required},
+                {"--attach", "FILE",
+                 "Show this in the report: an nccl-tests log, or the JSON of simulate --engine "
+                 "packet, explore or commission",
+                 Flag::Use::repeatable}},
                shared.set,
                shared.trials})},
       {"design",

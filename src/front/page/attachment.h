@@ -3,13 +3,18 @@
 #include <string>
 #include <string_view>
 
-#include "core/error.h"
+#include "core/text.h"
+#include "core/units.h"
 
 namespace railfab {
+
+constexpr Bytes kLargestAttachment{64 << 20};
 
 struct Attachment {
   /// What the page shows of the file: one JSON object with its `file` and `kind`.
   std::string json;
+  /// Of an nccl-tests log, whose runs are predicted on each design anew. Otherwise empty.
+  File log;
 };
 
 /// Reads an nccl-tests log, or the JSON of `simulate --engine packet`, `explore` or `commission`,

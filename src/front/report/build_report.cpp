@@ -13,18 +13,6 @@ namespace railfab {
 
 namespace {
 
-Json overview_json(const Cluster& cluster, const Plant& plant, const Overview& overview) {
-  Json curves = Json::array();
-  for (const Prediction& curve : overview.curves) {
-    curves.push_back(prediction_json(curve));
-  }
-  return {
-      {"design", design_json(cluster, plant)},
-      {"curves", curves},
-      {"comparison", overview.comparison.empty() ? Json() : comparison_json(overview.comparison)},
-      {"notes", overview.notes}};
-}
-
 std::string headline_table(const std::vector<Prediction>& curves) {
   std::vector<Row> rows{{"", "size", "predicted", "range", "bound", "bottleneck"}};
   for (const Prediction& curve : curves) {
@@ -45,10 +33,22 @@ std::string list_outputs(const std::string& folder, const std::vector<File>& fil
 
 }  // namespace
 
+Json overview_json(const Overview& overview) {
+  Json curves = Json::array();
+  for (const Prediction& curve : overview.curves) {
+    curves.push_back(prediction_json(curve));
+  }
+  return {
+      {"curves", curves},
+      {"comparison", overview.comparison.empty() ? Json() : comparison_json(overview.comparison)},
+      {"notes", overview.notes}};
+}
+
 std::string format_build(const Cluster& cluster, const Plant& plant, const Overview& overview,
                          const std::string& folder, const std::vector<File>& files, Format format) {
   if (format == Format::json) {
-    Json json = overview_json(cluster, plant, overview);
+    Json json{{"design", design_json(cluster, plant)}};
+    json.update(overview_json(overview));
     json["output"] = folder;
     return document(json);
   }

@@ -8,6 +8,8 @@
 
 namespace railfab {
 
+struct Overview;
+
 using Json = nlohmann::ordered_json;
 
 /// Ten significant digits, and no fraction on a whole number.
@@ -23,6 +25,7 @@ Json prediction_json(const Prediction& prediction);
 /// With `has_flows`, a stream is a row of a flow file.
 Json packet_run_json(const Fabric& fabric, const PacketReport& report, bool has_flows);
 Json comparison_json(const Comparison& comparison);
+Json overview_json(const Overview& overview);
 Json expected_json(const ExpectedRange& range);
 Json findings_json(std::span<const Finding> findings);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "front/report/counters_report.h"
+#include "front/report/packet_series.h"
 #include "front/report/prediction_report.h"
 #include "front/report/table.h"
 #include "model/fabric/naming.h"
@@ -43,12 +44,6 @@ std::pair<Bytes, Bytes> delivered_of_all(const PacketReport& report) {
     sums.second.count += transfer.size.count;
   }
   return sums;
-}
-
-Json port_json(const Fabric& fabric, ArcId arc) {
-  return {{"device", fabric.devices[fabric.chassis(fabric.tail(arc).device)].name},
-          {"port", port_name(fabric, arc)},
-          {"peer", fabric.devices[fabric.chassis(fabric.head(arc).device)].name}};
 }
 
 Json queue_json(const Fabric& fabric, const PausedQueue& queue) {
@@ -177,6 +172,9 @@ Json packet_run_json(const Fabric& fabric, const PacketReport& report, bool has_
     Json& port = json["ports"].emplace_back(port_json(fabric, arc));
     port["wire_bytes"] = counters.bytes;
     port.update(counters_json(counters));
+  }
+  if (!report.sample_times.empty()) {
+    json["series"] = packet_series_json(fabric, report);
   }
   return json;
 }

@@ -12,17 +12,6 @@ namespace {
 // Enough for ordinary names, so that the largest lists are not copied as they grow.
 constexpr std::size_t kBytesInACableRow = 256;
 
-constexpr auto kPartKinds = std::to_array<Named<PartKind>>({
-    {"server", PartKind::server},
-    {"nic", PartKind::nic},
-    {"switch", PartKind::network_switch},
-    {"transceiver", PartKind::transceiver},
-    {"cable", PartKind::cable},
-    {"fibre", PartKind::fibre},
-    {"shuffle-box", PartKind::shuffle_box},
-    {"rack", PartKind::rack},
-});
-
 /// Writes the rows, with every cell that repeats made once.
 class CableListWriter {
  public:

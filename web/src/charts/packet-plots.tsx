@@ -1,0 +1,76 @@
+import { scaleLinear } from "d3-scale";
+import { line } from "d3-shape";
+import type { JSX } from "preact";
+import type { PacketSeries, PortName } from "../attachment-data";
+import * as format from "../format";
+import { Legend } from "../widgets";
+import { across, type Axis, type Frame, linearAxis, Plot, upwards } from "./plot";
+
+const QUEUE_FRAME = { width: 540, height: 240, left: 50 };
+const PAUSE_FRAME = { width: 540, height: 240, left: 120 };
+const LONGEST_LABEL = 18;
+const KIB = 1024;
+
+export function portName({ device, port }: PortName): string {
+  return `${device}:${port}`;
+}
+
+function timeAxis({ time_us }: PacketSeries, frame: Frame): Axis {
+  return linearAxis(time_us.at(-1) ?? 0, across(frame), "Time, µs", format.number);
+}
+
+export function QueuePlot({ series }: { series: PacketSeries }): JSX.Element {
+  if (series.queues.length === 0) return <p class="absent">No queue built up.</p>;
+  const x = timeAxis(series, QUEUE_FRAME);
+  const deepest = Math.max(...series.queues.flatMap((queue) => queue.queued_bytes));
+  const y = linearAxis(deepest / KIB, upwards(QUEUE_FRAME), "Deepest queues, KiB", format.number);
+  const path = line<number>(
+    (_, step) => x.scale(series.time_us[step] ?? 0),
+    (bytes) => y.scale(bytes / KIB),
+  );
+  return (
+    <div class="queue-plot">
+      <Plot frame={QUEUE_FRAME} x={x} y={y} label="Queue depth over time">
+        {series.queues.map((queue, index) => (
+          <path class={`queue hue-${index}`} d={path(queue.queued_bytes) ?? ""} />
+        ))}
+      </Plot>
+      <Legend
+        entries={series.queues.map((queue, index) => [`swatch-hue hue-${index}`, portName(queue)])}
+      />
+    </div>
+  );
+}
+
+/** A lane for each port, filled to the share of each step in which it was paused. */
+export function PausePlot({ series }: { series: PacketSeries }): JSX.Element {
+  const { pauses, time_us: times } = series;
+  if (pauses.length === 0) return <p class="absent">No port was paused.</p>;
+  const x = timeAxis(series, PAUSE_FRAME);
+  const y: Axis = {
+    scale: scaleLinear([pauses.length - 0.5, -0.5], upwards(PAUSE_FRAME)),
+    ticks: pauses.map((_, lane) => lane),
+    text: (lane) => pauses.map(portName)[lane]?.slice(-LONGEST_LABEL) ?? "",
+    title: "Ports paused longest; a full bar is paused throughout",
+  };
+  const fullHeight = Math.min(0.7 * (y.scale(1) - y.scale(0)), 24);
+  const bar = (lane: number, share: number, step: number): string => {
+    const height = share * fullHeight;
+    const [from, to] = [step - 1, step].map((end) => x.scale(times[end] ?? 0));
+    return share > 0 ? `M${from} ${y.scale(lane) - height / 2}H${to}v${height}H${from}Z` : "";
+  };
+  return (
+    <div class="pause-plot">
+      <Plot frame={PAUSE_FRAME} x={x} y={y} label="Pauses over time">
+        {pauses.map((port, lane) => (
+          <path
+            class="pause"
+            d={port.paused_share.map((share, step) => bar(lane, share, step)).join("")}
+          >
+            <title>{portName(port)}</title>
+          </path>
+        ))}
+      </Plot>
+    </div>
+  );
+}
