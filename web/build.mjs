@@ -86,5 +86,4 @@ if (!liveFile || extra.length > 0) {
   process.exit(2);
 }
 await writePage(reportFile, "src/main.tsx", false);
-const liveEntry = readdirSync(join(root, "src")).includes("live") ? "src/live/main.tsx" : "src/main.tsx";
-await writePage(liveFile, liveEntry, true);
+await writePage(liveFile, "src/live/main.tsx", true);

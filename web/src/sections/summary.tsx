@@ -248,7 +248,7 @@ export function SummaryView({ source, later }: { source: Source; later: Source }
         <div id="worst-failure">
           <div class="figure-label">Worst single failure</div>
           <Loaded part={failures} missing="Not studied">
-            {({ failures: [worst] = [] }) => worst && <WorstFailure failure={worst} />}
+            {(study) => study.failures?.[0] && <WorstFailure failure={study.failures[0]} />}
           </Loaded>
         </div>
         <div id="warnings">
