@@ -6,12 +6,16 @@ namespace railfab {
 namespace {
 
 // Empty for a file that `build --attach` would refuse.
-std::string attachment_kind(const File& file) {
+std::string attachment_kind(const File& file, Warnings& refusals) {
   try {
     Warnings told_by_the_diagnosis;
     return Json::parse(read_attachment(file.path, file.content, told_by_the_diagnosis).json)
         .at("kind");
-  } catch (const InputError&) {
+  } catch (const InputError& error) {
+    // Of any other file, the diagnosis has more to say.
+    if (trim(file.content).starts_with('{')) {
+      refusals.push_back(error.diagnostic());
+    }
     return "";
   }
 }
@@ -21,9 +25,10 @@ std::string attachment_kind(const File& file) {
 std::string answer_diagnosis(const DesignQuestion& question, Progress& progress) {
   Json kinds = Json::array();
   std::vector<File> logs;
+  Warnings refusals;
   for (const File& file : question.dropped) {
     progress.check();
-    const std::string kind = attachment_kind(file);
+    const std::string kind = attachment_kind(file, refusals);
     kinds.push_back(if_told(kind));
     // The others are railfab's own results, which may quote logs.
     if (kind.empty() || kind == "nccl-tests") {
@@ -40,6 +45,7 @@ std::string answer_diagnosis(const DesignQuestion& question, Progress& progress)
           logs, uses_design ? &question.model.cluster() : nullptr, warnings, progress));
     }
   } catch (const InputError& error) {
+    errors = refusals;
     errors.push_back(error.diagnostic());
   }
   return document({{"attachment_kinds", kinds},

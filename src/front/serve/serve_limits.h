@@ -13,9 +13,9 @@ constexpr std::int64_t kMostServedGpus = 262'144;
 constexpr std::int64_t kMostServedHostLinks = 8 * kMostServedGpus;
 constexpr std::size_t kMostServedFaults = 1000;
 constexpr std::chrono::minutes kLongestAnswer{5};
-constexpr int kMostRunsAtOnce = 4;
-/// Three pages, at the six connections that a browser opens to one server.
-constexpr std::size_t kMostConnections = 18;
+/// A browser opens six connections to one server, so one page's quick questions never wait here.
+constexpr int kMostRunsAtOnce = 6;
+constexpr std::size_t kMostConnections = std::size_t{3} * kMostRunsAtOnce;
 /// The current design, the one before it and two pinned ones.
 constexpr std::size_t kKeptDesigns = 4;
 

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { Failure, type ToolProps } from "./notices";
 
 const OUTPUTS = [
-  ["report.html", "This page as one offline file, with what you have dropped in"],
+  ["report.html", "One offline page, with the dropped files"],
   ["design.json", "Tiers, ports, power and cost"],
   ["devices.csv", "Every server and switch"],
   ["links.csv", "Every link, with its addresses"],

@@ -2,6 +2,7 @@
 import { batch, signal } from "@preact/signals";
 import type { LiveSource, Query, Source } from "../source";
 import { CANCELLED, Runs, SUPERSEDED } from "./runs";
+import { SharedAnswers } from "./shared-answers";
 import { withAssignment } from "./spec-text";
 import { type Diagnostic, parsed, type Question, Refusal, type Variant } from "./wire";
 
@@ -66,7 +67,7 @@ export class Explorer implements Source, LiveSource {
   readonly wasCancelled = signal(false);
   readonly dropped = signal<readonly File[]>([]);
   private attachments: readonly File[] = [];
-  private answers = new Map<string, unknown>();
+  private readonly answers = new SharedAnswers();
   private pendingEdit: ReturnType<typeof setTimeout> | undefined;
   private hasUnanswered = false;
 
@@ -86,13 +87,9 @@ export class Explorer implements Source, LiveSource {
   /** Of any variant, such as a pinned one. */
   async partOf<T>(variant: Variant, name: string, query: Query, signal?: AbortSignal): Promise<T> {
     const key = JSON.stringify([name, query, variant]);
-    const answers = this.answers;
+    const question = { name, query, variant, files: this.filesFor(name) };
     try {
-      if (!answers.has(key)) {
-        const question = { name, query, variant, files: this.filesFor(name) };
-        answers.set(key, await parsed(this.runs.ask(question, signal)));
-      }
-      return answers.get(key) as T;
+      return await this.answers.get(key, (stop) => parsed(this.runs.ask(question, stop)), signal);
     } catch (cause) {
       // Its view keeps what it shows, and asks again at the next revision.
       if (cause === SUPERSEDED) return new Promise<T>(() => undefined);
@@ -132,9 +129,12 @@ export class Explorer implements Source, LiveSource {
   }
 
   setDropped(files: readonly File[]): void {
-    this.revise(() => {
+    this.attachments = this.attachments.filter((file) => files.includes(file));
+    this.forgetPart("attachments");
+    this.forgetPart("live-diagnosis");
+    batch(() => {
       this.dropped.value = files;
-      this.attachments = this.attachments.filter((file) => files.includes(file));
+      this.revision.value++;
     });
   }
 
@@ -142,7 +142,7 @@ export class Explorer implements Source, LiveSource {
     const known = this.attachments;
     if (files.length === known.length && files.every((file) => known.includes(file))) return;
     this.attachments = files;
-    this.answers = new Map([...this.answers].filter(([key]) => !key.startsWith('["attachments"')));
+    this.forgetPart("attachments");
     this.revision.value++;
   }
 
@@ -178,8 +178,12 @@ export class Explorer implements Source, LiveSource {
     this.hasUnanswered = false;
   }
 
+  private forgetPart(name: string): void {
+    this.answers.forget((key) => key.startsWith(`[${JSON.stringify(name)},`));
+  }
+
   private revise(change: () => void): void {
-    this.answers = new Map();
+    this.answers.forget(() => true);
     batch(() => {
       change();
       this.wasCancelled.value = false;

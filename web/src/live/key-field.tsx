@@ -7,8 +7,8 @@ const TYPING_PAUSE_MS = 300;
 
 // The key table gives a choice as one example, and "or the, others" as its help.
 function choicesOf({ example, help }: Key): string[] | undefined {
-  const isChoice = /^[\w-]+$/.test(example) && /^or [\w-]+(, [\w-]+)*$/.test(help);
-  return isChoice ? [example, ...help.slice("or ".length).split(", ")] : undefined;
+  const isChoice = /^[\w-]+$/.test(example) && /^or [\w-]+(, (or )?[\w-]+)*$/.test(help);
+  return isChoice ? [example, ...help.slice("or ".length).split(/, (?:or )?/)] : undefined;
 }
 
 interface KeyFieldProps {

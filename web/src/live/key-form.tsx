@@ -48,12 +48,20 @@ interface KeysProps {
   path: Path;
 }
 
+// A map such as `{ports: 64, speed: 400G}` still fits one field.
+const LONGEST_INLINE = 26;
+
 function Keys({ form, keys, path }: KeysProps): JSX.Element {
+  const valueOf = ({ name }: Key): Value | undefined => valueAt(form.spec, [...path, name]);
+  // Decided once, so that no field turns into several while it is typed in.
+  const [long] = useState(() =>
+    keys.filter((key) => inline(valueOf(key) ?? "").length > LONGEST_INLINE),
+  );
   return (
     <>
-      {keys.map((entry) => {
-        const own = [...path, entry.name];
-        const value = valueAt(form.spec, own);
+      {keys.map((key) => {
+        const [own, value] = [[...path, key.name], valueOf(key)];
+        const entry = long.includes(key) ? withFieldsOfExample(key, value) : key;
         if (entry.children.length > 0 && (!value || isMapping(value))) {
           return <Group key={entry.name} form={form} entry={entry} path={own} />;
         }
@@ -69,7 +77,9 @@ function Keys({ form, keys, path }: KeysProps): JSX.Element {
 // A section with usual keys starts with just those, and with the ones that the spec sets.
 function Group({ form, entry, path }: Omit<KeysProps, "keys"> & { entry: Key }): JSX.Element {
   const isSet = (at: Path): boolean => valueAt(form.spec, at) !== undefined;
-  const [isOpen, setOpen] = useState(isSet(path) && path[0] !== "qos");
+  const [isOpen, setOpen] = useState(
+    path.length === 1 ? isSet(path) : entry.children.every((key) => key.is_usual),
+  );
   const [showsAll, setShowsAll] = useState(false);
   const [seen] = useState(new Set<Key["name"]>());
   for (const { name, is_usual } of entry.children) {

@@ -179,7 +179,7 @@ function locate(text: string, path: Path): { map: unknown; pair?: Pair } {
   return { map, pair: pairIn(map, path.at(-1) ?? "") };
 }
 
-/** Sets or removes one key. Throws where that would change another too, as under an anchor. */
+/** Sets or removes one key. Throws where it cannot, as for a key that `<<` brings in. */
 export function withKey(text: string, path: Path, value: Value | undefined): string {
   const goal = withValueAt(readSpec(text), path, value);
   const changed = rewritten(text, [], goal);
