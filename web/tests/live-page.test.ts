@@ -138,14 +138,30 @@ test("the queue policy has the findings and the numbers of render", { skip }, as
     ]),
     fabric.queues.map((queue: Record<string, unknown>) => [queue.priority, queue.lossless]),
   );
-  for (const [kmin, severity] of [
-    ["1MiB", "warning"],
-    ["1GiB", "error"],
-  ] as const) {
-    const { errors } = await cli(...render, `qos.ecn.kmin=${kmin}`);
-    await setKey("qos.ecn.kmin", kmin, "#queue-policy");
-    await shows(section.locator(`.live-${severity}`), errors?.[0].cause ?? "before ECN starts");
+  await setKey("qos.ecn.kmax", "1500KiB", "#queue-policy");
+  await setKey("qos.ecn.kmin", "1400KiB", "#queue-policy");
+  await shows(section.locator(".live-warning"), "before ECN starts to mark at 1,400 KiB");
+  const { errors } = await cli(...render, "qos.ecn={kmin: 1400KiB, kmax: 1GiB}");
+  await setKey("qos.ecn.kmax", "1GiB", "#queue-policy");
+  await shows(section.locator(".live-error"), errors[0].cause);
+});
+
+test("faults are listed until they are repaired, cleared or designed away", { skip }, async () => {
+  const racks = page.locator("#racks figcaption button");
+  const list = page.locator('[aria-label="Faults"]');
+  await setText(SPEC.replace("count: 8", "count: 8, per_rack: 2"));
+  await racks.nth(3).waitFor();
+  const name = `rack=${await racks.nth(3).textContent()}`;
+  for (const clear of [list.locator(`[aria-label="Repair ${name}"]`), button("Clear all")]) {
+    await racks.nth(3).press("Enter");
+    await shows(list, name);
+    await clear.press("Enter");
+    await shows(list, "None.");
   }
+  await racks.nth(3).press("Enter");
+  await setText(SPEC.replace("count: 8", "count: 2"));
+  await shows(list, `this design lacks them: ${name}`);
+  assert.equal(await list.locator("li").count(), 0);
 });
 
 test("the slider shows what expand says", { skip }, async () => {

@@ -1,10 +1,9 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { counted, number } from "../format";
+import { counted, dollars, kilowatts, number } from "../format";
 import { usePart } from "../use-part";
 import { Grid } from "./grid";
 import { Failure, type ToolProps } from "./notices";
-import { dollars, watts } from "./pinned-figures";
 import { readSpec, valueAt, withAssignment } from "./spec-text";
 
 type Tally = Partial<Record<string, number>>;
@@ -50,7 +49,7 @@ function fabricRow([name, fabric]: [string, FabricGrowth]): string[] {
 
 function Changes({ growth }: { growth: Growth }): JSX.Element {
   const size = ({ gpus, network_power_w: power }: Side): string =>
-    `${counted(gpus, "GPU")} (network: ${watts(power)})`;
+    `${counted(gpus, "GPU")} (network: ${kilowatts(power)} kW)`;
   const renumbered = Object.entries(growth.identities).map(
     ([kind, count]) => `${kind.replace("_", " ")} ${number(count ?? 0)}`,
   );

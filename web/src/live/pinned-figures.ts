@@ -1,5 +1,5 @@
 import type { Prediction } from "../data";
-import { decimal, number } from "../format";
+import { decimal, dollars, kilowatts, number } from "../format";
 
 /** What the comparison reads of three parts. Each is absent until it has come. */
 export interface Figures {
@@ -14,14 +14,6 @@ export interface Figures {
   };
   headline?: { healthy: Prediction; failed: { prediction: Prediction | null } | null };
   predictions?: { curves: Prediction[] };
-}
-
-export function dollars(amount: number): string {
-  return `$${number(Math.round(amount))}`;
-}
-
-export function watts(power: number): string {
-  return `${number(Math.round(power))} W`;
 }
 
 function busbw(
@@ -48,7 +40,10 @@ export const FIGURES: [string, (figures: Figures) => string | undefined][] = [
   ["Cables", ({ summary: s }) => s && number(s.design.plant.cables)],
   ["Racks", ({ summary: s }) => s && number(s.design.plant.racks)],
   ["Network cost, estimated", ({ summary: s }) => s && dollars(s.design.plant.network.cost_usd)],
-  ["Network power, estimated", ({ summary: s }) => s && watts(s.design.plant.network.watts)],
+  [
+    "Network power, estimated",
+    ({ summary: s }) => s && `${kilowatts(s.design.plant.network.watts)} kW`,
+  ],
   ["Backend bisection, a bound", bisection],
   ["All-reduce bus bandwidth, a bound", (f) => busbw(f.headline?.healthy, "bound_busbw_GBps")],
   ["All-reduce, predicted", (f) => busbw(f.headline?.healthy)],

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { bytes, displayName, number } from "../format";
+import { bytes, displayName, number, percent } from "../format";
 import { usePart } from "../use-part";
 import { Grid } from "./grid";
 import { KeyForm, NoForm, useFormState, withFieldsOfExample } from "./key-form";
@@ -57,7 +57,7 @@ function curveRows(switches: SwitchKind[]): string[][] {
     `${number(port.speed_gbps)} Gb/s`,
     bytes(port.kmin_bytes),
     bytes(port.kmax_bytes),
-    port.pmax.toLocaleString("en-US", { style: "percent" }),
+    percent(port.pmax),
   ]);
 }
 
