@@ -56,6 +56,7 @@ export interface ExploredDesign {
 export interface FrontDesign extends ExploredDesign {
   name: string;
   label: string;
+  switch: string;
   switches: number;
   power_w: number;
   predicted_busbw_GBps: number | null;

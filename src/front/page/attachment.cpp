@@ -31,9 +31,9 @@ constexpr std::string_view kPacketRunShape = R"({
 constexpr std::string_view kExplorationShape = R"({
   "gpus": "number", "collective": "text", "size_bytes": "number", "placeholder_prices": "flag",
   "recommended": "text", "reason": "text",
-  "front": [{"name": "text", "label": "text", "switches": "number", "cost_usd": "number",
-    "power_w": "number", "bound_busbw_GBps": "number", "predicted_busbw_GBps?": "number",
-    "blast_radius_gpus": "number"}],
+  "front": [{"name": "text", "label": "text", "switch": "text", "switches": "number",
+    "cost_usd": "number", "power_w": "number", "bound_busbw_GBps": "number",
+    "predicted_busbw_GBps?": "number", "blast_radius_gpus": "number"}],
   "designs": [{"cost_usd": "number", "bound_busbw_GBps": "number"}]})";
 
 constexpr std::string_view kCommissioningShape = R"({
@@ -83,16 +83,17 @@ constexpr auto kAttachedKinds = std::to_array<AttachedKind>({
 });
 
 [[noreturn]] void refuse_attachment(const File& file, const std::vector<JsonNode>& documents) {
-  Diagnostic why{"bad_attachment",
-                 {file.path},
-                 "this is neither an nccl-tests log nor JSON that the report can show",
-                 "attach such a log, or what 'simulate --engine packet', 'explore' or 'commission' "
-                 "prints with --json"};
+  Diagnostic why{
+      "bad_attachment",
+      {file.path},
+      "this is neither an nccl-tests log nor JSON that the report can show",
+      "attach such a log as text, or what 'simulate --engine packet', 'explore' or 'commission' "
+      "prints with --json"};
   if (trim(file.content).empty()) {
     why.cause = "the file is empty";
   } else if (!documents.empty() && documents.front().has("errors")) {
     why.cause = "this holds the error of a command that failed, and no result";
-  } else if (!documents.empty() && documents.front().has("results")) {
+  } else if (!documents.empty() && documents.front().has("load_balancing")) {
     why.cause = "this is a prediction of the flow engine, which has no queues or pauses";
     why.fix = "run 'railfab simulate' again with --engine packet";
   }

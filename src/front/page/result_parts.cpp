@@ -1,6 +1,8 @@
 // The first screen and the standard predictions.
 #include <fmt/core.h>
 
+#include <set>
+
 #include "analysis/study/failures.h"
 #include "analysis/study/overview.h"
 #include "front/page/result_json.h"
@@ -11,14 +13,26 @@ namespace {
 
 constexpr std::size_t kMostWarningsShown = 50;
 /// The survey passes over every link many times for each kind of failure.
-constexpr std::size_t kMostLinksInQuickSurvey = 1 << 15;
+constexpr std::size_t kMostLinksInQuickSurvey = 1 << 20;
+
+/// Each once, though every prediction warns of NCCL's settings anew.
+Json distinct_warnings_json(const PageModel& model) {
+  Warnings all = model.warnings;
+  settings_for(model.cluster().spec, model.options, all);
+  std::set<std::string_view> causes;
+  Json warnings = Json::array();
+  for (const Diagnostic& warning : all) {
+    if (causes.insert(warning.cause).second) {
+      warnings.push_back({{"cause", warning.cause}, {"fix", warning.fix}});
+    }
+  }
+  return warnings;
+}
 
 std::string summary_part(const PageModel& model, const PageQuery& /*query*/,
                          Progress& /*progress*/) {
-  Json warnings = Json::array();
-  for (const Diagnostic& warning : model.warnings) {
-    warnings.push_back({{"cause", warning.cause}, {"fix", warning.fix}});
-  }
+  Json warnings = distinct_warnings_json(model);
+  const std::size_t warning_count = warnings.size();
   keep_first_items(warnings, kMostWarningsShown);
   const Json design = design_json(model.cluster(), model.deployment.plant);
   std::int64_t switches = 0;
@@ -29,7 +43,7 @@ std::string summary_part(const PageModel& model, const PageQuery& /*query*/,
                        {"design", design},
                        {"switches", switches},
                        {"warnings", warnings},
-                       {"warning_count", model.warnings.size()}});
+                       {"warning_count", warning_count}});
 }
 
 Prediction healthy_headline(const PageModel& model, Progress& progress) {

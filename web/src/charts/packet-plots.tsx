@@ -6,8 +6,9 @@ import * as format from "../format";
 import { Legend } from "../widgets";
 import { across, type Axis, type Frame, linearAxis, Plot, upwards } from "./plot";
 
-const QUEUE_FRAME = { width: 540, height: 240, left: 50 };
-const PAUSE_FRAME = { width: 540, height: 240, left: 120 };
+// One above the other, on the same time axis.
+const QUEUE_FRAME = { width: 1100, height: 220, left: 120 };
+const LANE_HEIGHT = 22;
 const LONGEST_LABEL = 18;
 const KIB = 1024;
 
@@ -46,22 +47,22 @@ export function QueuePlot({ series }: { series: PacketSeries }): JSX.Element {
 export function PausePlot({ series }: { series: PacketSeries }): JSX.Element {
   const { pauses, time_us: times } = series;
   if (pauses.length === 0) return <p class="absent">No port was paused.</p>;
-  const x = timeAxis(series, PAUSE_FRAME);
+  const frame = { ...QUEUE_FRAME, height: 62 + LANE_HEIGHT * pauses.length };
+  const x = timeAxis(series, frame);
   const y: Axis = {
-    scale: scaleLinear([pauses.length - 0.5, -0.5], upwards(PAUSE_FRAME)),
+    scale: scaleLinear([pauses.length - 0.5, -0.5], upwards(frame)),
     ticks: pauses.map((_, lane) => lane),
     text: (lane) => pauses.map(portName)[lane]?.slice(-LONGEST_LABEL) ?? "",
     title: "Ports paused longest; a full bar is paused throughout",
   };
-  const fullHeight = Math.min(0.7 * (y.scale(1) - y.scale(0)), 24);
   const bar = (lane: number, share: number, step: number): string => {
-    const height = share * fullHeight;
+    const height = share * 0.7 * LANE_HEIGHT;
     const [from, to] = [step - 1, step].map((end) => x.scale(times[end] ?? 0));
     return share > 0 ? `M${from} ${y.scale(lane) - height / 2}H${to}v${height}H${from}Z` : "";
   };
   return (
     <div class="pause-plot">
-      <Plot frame={PAUSE_FRAME} x={x} y={y} label="Pauses over time">
+      <Plot frame={frame} x={x} y={y} label="Pauses over time">
         {pauses.map((port, lane) => (
           <path
             class="pause"

@@ -31,9 +31,9 @@ const COLUMNS: Column<Part>[] = [
     cell: (part) => (part.spares > 0 ? format.number(part.spares) : NONE),
   },
   {
-    heading: "kW",
+    heading: "Watts",
     kind: "estimate",
-    cell: (part) => (part.total_watts > 0 ? format.kilowatts(part.total_watts) : NONE),
+    cell: (part) => (part.total_watts > 0 ? format.decimal(part.total_watts) : NONE),
   },
   {
     heading: "Each",

@@ -122,9 +122,7 @@ export function FloorPlan({
         ))}
         <rect {...box(chosen)} class="floor-cursor" />
       </svg>
-      <div class="detail">
-        From above, to scale: {format.decimal(width)} m by {format.decimal(depth)} m
-      </div>
+      <div class="detail">From above; {format.decimal(width)} m from left to right</div>
     </div>
   );
 }

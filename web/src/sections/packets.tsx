@@ -54,10 +54,10 @@ function PacketCard({ heading, run }: { heading: string; run: PacketRun }): JSX.
         </p>
       )}
       {series ? (
-        <div class="plot-pair">
+        <>
           <QueuePlot series={series} />
           <PausePlot series={series} />
-        </div>
+        </>
       ) : (
         <p class="absent">
           This run was not recorded over time: for the plots, simulate with <code>-o DIR</code>.

@@ -20,7 +20,8 @@ function columns(recommended: string): Column<FrontDesign>[] {
       content: "text",
       cell: ({ name }) => (name === recommended ? <strong>{name} (recommended)</strong> : name),
     },
-    { heading: "Is", content: "text", cell: (design) => design.label },
+    { heading: "Shape", content: "text", cell: (design) => design.label },
+    { heading: "Switch", content: "text", cell: (design) => design.switch },
     { heading: "Switches", kind: "design", cell: (design) => format.number(design.switches) },
     { heading: "Cost", kind: "estimate", cell: (design) => format.dollars(design.cost_usd) },
     { heading: "kW", kind: "estimate", cell: (design) => format.kilowatts(design.power_w) },
@@ -95,12 +96,17 @@ function ExplorationCard(found: Attached<"explore">): JSX.Element {
           found.placeholder_prices && "placeholder prices",
         )}
       </div>
-      <p class="reason">{found.reason}</p>
+      <p class="reason">
+        <strong>{found.recommended} is recommended.</strong> {found.reason}
+      </p>
       <Legend
         entries={[
-          ["swatch-dot design-front", "On the Pareto front"],
+          [
+            "swatch-dot design-front",
+            "On the Pareto front of cost, power, bandwidth and GPUs a switch stops",
+          ],
           ["swatch-dot design-best", "Recommended"],
-          ["swatch-dot design-other", "Others, but for the dearest"],
+          ["swatch-dot design-other", "Others of like cost"],
         ]}
       />
       <FrontPlot {...found} />

@@ -115,7 +115,7 @@ function Floor({ source, floor }: ViewProps & { floor: FloorJson }): JSX.Element
   const legend: [string, string][] = [
     ["floor-hosts", "Servers"],
     ["floor-switches", "Switches"],
-    ["floor-side", "Switches of other networks"],
+    ["floor-side", "Other networks' switches"],
     ["floor-empty", "Kept for growth"],
   ];
   return (

@@ -63,7 +63,7 @@ function Totals({ design, switches, version }: Summary): JSX.Element {
           {format.counted(plant.racks, "rack")} in all
         </Figure>
         <Figure id="total-cables" label="Cables" value={format.number(plant.cables)} kind="design">
-          {format.counted(plant.transceivers, "module")}
+          {plant.transceivers > 0 && format.counted(plant.transceivers, "optical module")}
         </Figure>
         <Figure
           id="total-cost"
@@ -133,6 +133,11 @@ function Bottleneck({ prediction }: { prediction: Prediction }): JSX.Element | n
         <span class="range">{format.range(result)}</span> GB/s
       </div>
       <div class="detail">{format.facts(format.method(result), format.settings(prediction))}</div>
+      {prediction.notes.length > 0 && (
+        <a class="detail" href="#notes">
+          Goes beyond what was validated
+        </a>
+      )}
     </div>
   );
 }
