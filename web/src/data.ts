@@ -40,6 +40,7 @@ export interface Failure {
   side: string | null;
   name: string;
   instances: number;
+  instances_covered: number;
   gpus_cut_off: number;
   job_survives: boolean;
   job_reason: string;

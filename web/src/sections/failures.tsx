@@ -13,10 +13,14 @@ export function failureScope({ network, side, kind }: Failure): string {
   return format.title(words.filter(Boolean).join(" "));
 }
 
+function isSampled(failure: Failure): boolean {
+  return failure.instances_covered < failure.instances;
+}
+
 const COLUMNS: Column<Failure>[] = [
   { heading: "Kind", content: "text", cell: failureScope },
   { heading: "The worst", content: "text", cell: (row) => row.name },
-  { heading: "Out of", cell: (row) => format.number(row.instances) },
+  { heading: "Out of", cell: (row) => format.number(row.instances) + (isSampled(row) ? "*" : "") },
   { heading: "GPUs cut off", cell: (row) => format.number(row.gpus_cut_off) },
   {
     heading: "A running job",
@@ -55,6 +59,11 @@ export function FailuresView({ source }: ViewProps): JSX.Element {
           </p>
           <div class="card dense">
             <Table columns={COLUMNS} rows={failures} />
+            {failures.some(isSampled) && (
+              <p class="detail">
+                * Too many differ to try them all: this is the worst of the likeliest.
+              </p>
+            )}
             {notes.map((note) => (
               <p class="detail">{note}</p>
             ))}

@@ -39,7 +39,7 @@ export function floorRacks(floor: FloorJson): FloorRack[] {
 }
 
 const MOST_WIDTH = 1100;
-const MOST_HEIGHT = 480;
+const MOST_HEIGHT = 720;
 const MOST_PIXELS_A_METRE = 44;
 /** Of the distance between rows; the rest is aisle. */
 const RACK_DEPTH = 0.5;

@@ -44,7 +44,7 @@ function NetworkCard({ name, network }: { name: string; network: Network }): JSX
           network.topology,
           format.counted(network.switches, "switch", "switches"),
           format.counted(network.links, "link"),
-          `capacity bounds: ${format.number(network.injection_tbps)} Tb/s injection, ${format.number(network.bisection_tbps)} Tb/s bisection`,
+          `capacity bounds: ${format.decimal(network.injection_tbps)} Tb/s injection, ${format.decimal(network.bisection_tbps)} Tb/s bisection`,
         )}
       </div>
       {network.tiers.length > 0 ? (

@@ -41,7 +41,7 @@ function shape({ fabrics: { backend, ...others } }: Design): string {
     backend.rails > 1 && format.counted(backend.rails, "rail"),
     backend.planes > 1 && format.counted(backend.planes, "plane"),
     backend.pods > 1 && format.counted(backend.pods, "pod"),
-    `at most ${format.number(backend.bisection_tbps)} Tb/s across the bisection`,
+    `at most ${format.decimal(backend.bisection_tbps)} Tb/s across the bisection`,
     sides.length > 0 && `also ${sides.join(", ")}`,
   );
 }
