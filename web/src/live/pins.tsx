@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import { laterSource } from "../later-source";
 import type { Source } from "../source";
 import { usePart } from "../use-part";
 import type { Explorer } from "./explorer";
@@ -36,9 +37,10 @@ interface Column {
 
 function useColumn(explorer: Explorer, pin: Variant | undefined): Column {
   const source = useMemo(() => (pin ? pinnedSource(explorer, pin) : explorer), [explorer, pin]);
+  const later = useMemo(() => laterSource(explorer), [explorer]);
   const summary = usePart<Figures["summary"]>(source, "summary");
   const headline = usePart<Figures["headline"]>(source, "headline");
-  const predictions = usePart<Figures["predictions"]>(source, "predictions");
+  const predictions = usePart<Figures["predictions"]>(pin ? source : later, "predictions");
   return {
     variant: pin ?? explorer.variant(),
     figures: { summary: summary.data, headline: headline.data, predictions: predictions.data },

@@ -62,7 +62,9 @@ function Activity({ explorer }: ToolProps): JSX.Element {
   const isBusy = explorer.runs.count.value > 0;
   const isBehind = explorer.draft.value !== explorer.accepted.value;
   const isCancelled = explorer.wasCancelled.value && !run;
-  const atRest = isBehind && explorer.error.value ? "Not applied" : "Up to date";
+  // Only the server's own errors have a code.
+  const mayRetry = isCancelled || explorer.error.value?.code === "";
+  const atRest = explorer.error.value ? "Not applied" : "Up to date";
   const isWaiting = isBusy || (isBehind && !explorer.error.value);
   const brief = isCancelled ? "Cancelled" : isWaiting ? "Working" : atRest;
   return (
@@ -76,7 +78,7 @@ function Activity({ explorer }: ToolProps): JSX.Element {
         />
       )}
       {run && <button onClick={() => explorer.cancel()}>Cancel</button>}
-      {isCancelled && <button onClick={() => explorer.resume()}>Run again</button>}
+      {mayRetry && <button onClick={() => explorer.resume()}>Run again</button>}
     </div>
   );
 }
