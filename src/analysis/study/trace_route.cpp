@@ -40,14 +40,14 @@ TraceHop scale_up_hop(const Fabric& fabric, GpuId from, GpuId to) {
 
 class NetworkWalk {
  public:
-  NetworkWalk(const RouteTracer& tracer, const Plant& plant, NetworkId network)
+  NetworkWalk(const RouteTracer& tracer, const Plant& plant, const Forwarding& forwarding)
       : tracer_(tracer),
         fabric_(tracer.cluster.fabric),
         plant_(plant),
-        id_(network),
-        network_(fabric_.networks[network]),
-        forwarding_(fabric_, network, tracer.conditions),
-        between_gpus_(network == kBackend && tracer.from.is_gpu() && tracer.to.is_gpu()),
+        id_(forwarding.network),
+        network_(fabric_.networks[id_]),
+        forwarding_(forwarding),
+        between_gpus_(id_ == kBackend && tracer.from.is_gpu() && tracer.to.is_gpu()),
         route_{.domain = network_.name, .network = network_.name} {}
 
   TracedRoute walk(bool pxn) {
@@ -253,10 +253,7 @@ class NetworkWalk {
   void follow(const PortChoice& ports, const Path& path) {
     add_cable(upward(ports.out));
     for (const ArcId arc : path) {
-      // On a detour, the next hops towards the destination are not the ones in use.
-      const auto equal = forwarding_.next_hops(fabric_.tail(arc).device, leaf_of(ports.in));
-      const bool is_direct = !network_.valiant && std::ranges::find(equal, arc) != equal.end();
-      add_switch(arc, is_direct ? static_cast<int>(equal.size()) : 0);
+      add_switch(arc, equal_next_hops(forwarding_, arc, leaf_of(ports.in)));
     }
     add_switch(downward(ports.in), 1);
   }
@@ -283,12 +280,20 @@ class NetworkWalk {
   const Plant& plant_;
   const NetworkId id_;
   const Network& network_;
-  const Forwarding forwarding_;
+  const Forwarding& forwarding_;
   const bool between_gpus_;
   TracedRoute route_;
 };
 
 }  // namespace
+
+int equal_next_hops(const Forwarding& forwarding, ArcId arc, DeviceId leaf) {
+  // On a detour, the next hops towards the destination are not the ones in use.
+  const auto equal = forwarding.next_hops(forwarding.fabric.tail(arc).device, leaf);
+  const bool is_direct = !forwarding.fabric.networks[forwarding.network].valiant &&
+                         std::ranges::find(equal, arc) != equal.end();
+  return is_direct ? static_cast<int>(equal.size()) : 0;
+}
 
 TracedRoute RouteTracer::over_scale_up() const {
   if (const auto dead = dead_end_of(*this)) {
@@ -298,11 +303,16 @@ TracedRoute RouteTracer::over_scale_up() const {
 }
 
 TracedRoute RouteTracer::over_network(const Plant& plant, NetworkId network, bool pxn) const {
-  const std::string& name = cluster.fabric.networks[network].name;
+  return over_network(plant, Forwarding(cluster.fabric, network, conditions), pxn);
+}
+
+TracedRoute RouteTracer::over_network(const Plant& plant, const Forwarding& forwarding,
+                                      bool pxn) const {
+  const std::string& name = cluster.fabric.networks[forwarding.network].name;
   if (const auto dead = dead_end_of(*this)) {
     return {.domain = name, .network = name, .notes = {*dead}};
   }
-  return NetworkWalk(*this, plant, network).walk(pxn);
+  return NetworkWalk(*this, plant, forwarding).walk(pxn);
 }
 
 }  // namespace railfab

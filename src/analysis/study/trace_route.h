@@ -26,6 +26,11 @@ struct RouteTracer {
   TracedRoute over_scale_up() const;
   /// `pxn` counts only between GPUs on the backend.
   TracedRoute over_network(const Plant& plant, NetworkId network, bool pxn) const;
+  /// The same for many routes, which share a `forwarding` made under `conditions`.
+  TracedRoute over_network(const Plant& plant, const Forwarding& forwarding, bool pxn) const;
 };
+
+/// How many equal choices the switch has that sends a packet for `leaf` by `arc`; 0 on a detour.
+int equal_next_hops(const Forwarding& forwarding, ArcId arc, DeviceId leaf);
 
 }  // namespace railfab

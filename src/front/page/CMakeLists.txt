@@ -1,7 +1,7 @@
 railfab_layer(USES core model/spec model/fabric model/topology model/physical plan/addressing plan/qos plan/routing
                    plan/workload plan/steering plan/config sim analysis/evidence analysis/study
                    analysis/diagnose front/report
-              LIBRARIES nlohmann_json::nlohmann_json)
+              LIBRARIES nlohmann_json::nlohmann_json OpenSSL::Crypto ZLIB::ZLIB)
 
 set(web ${PROJECT_SOURCE_DIR}/web)
 set(report_page ${CMAKE_CURRENT_BINARY_DIR}/report.html)

@@ -1,0 +1,161 @@
+#include "front/page/fabric_archive.h"
+
+#include <openssl/evp.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <set>
+
+#include "front/page/fabric_device.h"
+#include "front/page/fabric_sections.h"
+#include "front/page/fabric_ways.h"
+
+namespace railfab {
+namespace {
+
+// 2.8 MB in base64, of a report's 5 MB.
+constexpr std::size_t kMostArchiveBytes = 2'100'000;
+// What a browser inflates and keeps without a pause that its user notices.
+constexpr std::size_t kMostInflatedBytes = 32 << 20;
+// The page draws more switches outside a section than this as one bar.
+constexpr std::size_t kMostSharedSwitchesHeld = 128;
+
+class DeflatedLines {
+ public:
+  DeflatedLines() {
+    constexpr int kQuickLevel = 4;
+    if (deflateInit(&stream_, kQuickLevel) != Z_OK) {
+      throw std::bad_alloc();
+    }
+    stream_.next_out = bytes_.data();
+    stream_.avail_out = static_cast<uInt>(bytes_.size());
+  }
+  DeflatedLines(const DeflatedLines&) = delete;
+  DeflatedLines& operator=(const DeflatedLines&) = delete;
+  ~DeflatedLines() { deflateEnd(&stream_); }
+
+  bool is_full() const { return is_full_; }
+
+  void add(const std::vector<std::string>& key, const Json& answer) {
+    const auto one_line = [](const Json& json) {
+      return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+    };
+    const std::string line = one_line(key) + '\t' + one_line(answer) + '\n';
+    is_full_ = is_full_ || stream_.total_in + line.size() > kMostInflatedBytes ||
+               deflateBound(&stream_, line.size()) + kRoomToEnd > stream_.avail_out;
+    if (!is_full_) {
+      stream_.next_in = reinterpret_cast<const Bytef*>(line.data());
+      stream_.avail_in = static_cast<uInt>(line.size());
+      deflate(&stream_, Z_SYNC_FLUSH);
+    }
+  }
+
+  std::string finish_in_base64() {
+    deflate(&stream_, Z_FINISH);
+    std::vector<unsigned char> text(4 * divide_up<std::size_t>(stream_.total_out, 3) + 1);
+    const int length =
+        EVP_EncodeBlock(text.data(), bytes_.data(), static_cast<int>(stream_.total_out));
+    return {text.begin(), text.begin() + length};
+  }
+
+ private:
+  // For a flush's marker, the last block and the checksum.
+  static constexpr std::size_t kRoomToEnd = 64;
+
+  std::vector<Bytef> bytes_ = std::vector<Bytef>(kMostArchiveBytes);
+  z_stream stream_{};
+  bool is_full_ = false;
+};
+
+std::size_t servers_held(const Fabric& fabric, const FabricSections& cut) {
+  std::size_t servers = 0;
+  for (const auto& section : std::span(cut.sections).first(cut.offline_count(fabric))) {
+    servers += static_cast<std::size_t>(std::ranges::count_if(
+        section.hosts, [&](DeviceId host) { return fabric.server_ids().contains(host); }));
+  }
+  return servers;
+}
+
+void archive_ways(const PageModel& model, const FabricSections& cut, DeflatedLines& lines,
+                  Progress& progress) {
+  const Fabric& fabric = model.cluster().fabric;
+  const Network& network = fabric.networks[cut.network];
+  const Forwarding forwarding(fabric, cut.network);
+  const std::size_t servers = servers_held(fabric, cut);
+  const auto add = [&](const std::vector<std::string>& key, const WaysQuery& query) {
+    lines.add(key, fabric_ways_json(model, forwarding, query, progress));
+  };
+  if (servers == 0) {
+    return;
+  }
+  add({"ways", network.name}, {servers});
+  if (cut.network == kBackend && network.technology == Technology::ethernet &&
+      !plans_paths(network, model.options)) {
+    add({"ways", network.name, "srv6"}, {.servers = servers, .forces_srv6 = true});
+  }
+  if (!network.guests.empty()) {
+    add({"guest_ways", network.name}, {.servers = servers, .is_guest = true});
+  }
+}
+
+class SectionArchiver {
+ public:
+  SectionArchiver(const PageModel& model, DeflatedLines& lines)
+      : model_(model), fabric_(model.cluster().fabric), lines_(lines), describer_(model) {}
+
+  void add_picture(const FabricSections& cut, std::size_t index) {
+    lines_.add({"section", fabric_.networks[cut.network].name, std::to_string(index)},
+               fabric_section_json(model_, cut, index));
+  }
+
+  void add_devices(std::span<const DeviceId> devices, Progress& progress) {
+    for (const DeviceId id : devices) {
+      progress.check();
+      if (!lines_.is_full() && fabric_.chassis(id) == id && described_.insert(id).second) {
+        lines_.add({"device", fabric_.devices[id].name}, describer_.describe(id));
+      }
+    }
+  }
+
+ private:
+  const PageModel& model_;
+  const Fabric& fabric_;
+  DeflatedLines& lines_;
+  DeviceDescriber describer_;
+  std::set<DeviceId> described_;
+};
+
+}  // namespace
+
+Json fabric_archive_json(const PageModel& model, Progress& progress) {
+  const Fabric& fabric = model.cluster().fabric;
+  DeflatedLines lines;
+  SectionArchiver archiver(model, lines);
+  if (fabric.gpu_count() > 1 && fabric.servers.scale_up.gpus.value > 1) {
+    lines.add({"scale_up_way"}, scale_up_way_json(model));
+  }
+  std::vector<FabricSections> cuts;
+  for (const NetworkId id : fabric.networks.ids()) {
+    archiver.add_picture(cuts.emplace_back(cut_into_sections(fabric, id)), 0);
+  }
+  for (const FabricSections& cut : cuts) {
+    archive_ways(model, cut, lines, progress);
+  }
+  for (const FabricSections& cut : cuts) {
+    archiver.add_devices(cut.sections.front().switches, progress);
+    archiver.add_devices(cut.sections.front().hosts, progress);
+    if (cut.shared.size() <= kMostSharedSwitchesHeld) {
+      archiver.add_devices(cut.shared, progress);
+    }
+  }
+  for (const FabricSections& cut : cuts) {
+    for (std::size_t index = 1; index < cut.offline_count(fabric) && !lines.is_full(); ++index) {
+      archiver.add_picture(cut, index);
+      archiver.add_devices(cut.sections[index].switches, progress);
+      archiver.add_devices(cut.sections[index].hosts, progress);
+    }
+  }
+  return lines.finish_in_base64();
+}
+
+}  // namespace railfab
