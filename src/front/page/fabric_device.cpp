@@ -25,6 +25,17 @@ Json prefixes_json(const DualPrefix& prefixes) {
   return texts;
 }
 
+Json session_counts_json(const PageModel& model, DeviceId id) {
+  int count = 0;
+  int up = 0;
+  for (const ArcId arc : model.cluster().fabric.arcs_from(id)) {
+    const int sessions = bgp_sessions_on(model.cluster(), link_of(arc));
+    count += sessions;
+    up += model.options.conditions.is_up(link_of(arc)) ? sessions : 0;
+  }
+  return {{"count", count}, {"up", up}};
+}
+
 }  // namespace
 
 DeviceDescriber::DeviceDescriber(const PageModel& model)
@@ -119,6 +130,7 @@ Json DeviceDescriber::describe(DeviceId id) {
             {"role", device.role},
             {"is_down", has_failed(fabric_, model_.options.conditions, id)},
             {"ports", ports_json(id)},
+            {"sessions", session_counts_json(model_, id)},
             {"configs", Json::array()}};
   if (mount.rack != kNoId<RackId>) {
     json["rack"] = plans_.plant.racks[mount.rack].name;
