@@ -16,7 +16,8 @@ import {
   stack,
 } from "./scene";
 
-const MOST_WIRES = 128;
+// The width that a wire needs for the eye to follow it.
+const WIRE_PITCH = 14;
 const MOST_LANES = 16;
 const LANE_PITCH = 4;
 const BAR_HEIGHT = 16;
@@ -37,8 +38,8 @@ function joined(above: Block, gap: number, below: Block, draw: Block["place"]): 
   };
 }
 
-export function areFewEnough(links: Link[]): boolean {
-  return bundlesOf(links).length <= MOST_WIRES;
+export function areFewEnough(links: Link[], width: number): boolean {
+  return bundlesOf(links).length * WIRE_PITCH <= Math.min(width, 1200);
 }
 
 export function byWires(above: Block, below: Block, links: Link[]): Block {

@@ -177,7 +177,7 @@ class TierLayout {
       const above = switchRow(row, Math.max(whole.w, Math.min(room, row.length * 60)));
       const links = linksEndingAt(row).filter((link) => !isSideways(link));
       const joined =
-        isOneRow && above.rows === 1 && areFewEnough(links)
+        isOneRow && above.rows === 1 && areFewEnough(links, whole.w)
           ? byWires(above, whole, links)
           : byBar({ above, below: whole, feedsRows: whole === base, ...barOfLinks(links) });
       whole = withSideways(joined, row);
@@ -197,7 +197,7 @@ class TierLayout {
     let whole: Block;
     if (hosts.length === 0) whole = above;
     else if (fitsLanes(leaves, hosts)) whole = byLanes(above, below, leaves, hosts);
-    else if (below.rows === 1 && areFewEnough(links)) whole = byWires(above, below, links);
+    else if (below.rows === 1 && areFewEnough(links, below.w)) whole = byWires(above, below, links);
     else whole = byBar({ above, below, ...barOfLinks(links) });
     const upper = devices.filter(({ tier }) => tier > 1);
     return this.underSwitches(upper, withSideways(whole, leaves), above.rows === 1, room);

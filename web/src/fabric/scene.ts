@@ -135,6 +135,7 @@ export function columnsFor(count: number, each: number, room: number): number {
   return Math.max(1, Math.ceil(count / Math.ceil(count / most)));
 }
 
+/** Its title goes below, where no wire crosses it. */
 export function framed(inner: Block, frame: Omit<Frame, keyof Rect>): Block {
   const [w, h] = [inner.w + 2 * PAD, inner.h + TITLE_HEIGHT + PAD];
   return {
@@ -142,7 +143,7 @@ export function framed(inner: Block, frame: Omit<Frame, keyof Rect>): Block {
     h,
     place(scene, x, y) {
       scene.frames.push({ ...frame, x, y, w, h });
-      inner.place(scene, x + PAD, y + TITLE_HEIGHT);
+      inner.place(scene, x + PAD, y + PAD);
     },
   };
 }

@@ -211,7 +211,7 @@ export function FrameShape({ frame, look, onOpen }: FrameProps): JSX.Element {
       <title>{[frame.title, ...roles, ...damage].join(", ")}</title>
       <rect class="body" {...box(rect)} rx={5} />
       {head >= 11 && (
-        <text x={rect.x + 6} y={rect.y + Math.min(head, 24) / 2 + 1}>
+        <text x={rect.x + 6} y={onOpen ? rect.y + head / 2 + 1 : rect.y + rect.h - head / 2}>
           {nameWithin(rect.w - 8, frame.title)}
         </text>
       )}
