@@ -23,8 +23,10 @@ constexpr std::size_t kMostSharedSwitchesHeld = 128;
 class DeflatedLines {
  public:
   DeflatedLines() {
-    constexpr int kQuickLevel = 4;
-    if (deflateInit(&stream_, kQuickLevel) != Z_OK) {
+    constexpr int kQuickLevel = 3;
+    // A negative window leaves out zlib's header and checksum.
+    if (deflateInit2(&stream_, kQuickLevel, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
       throw std::bad_alloc();
     }
     stream_.next_out = bytes_.data();
@@ -41,28 +43,30 @@ class DeflatedLines {
       return json.dump(-1, ' ', false, Json::error_handler_t::replace);
     };
     const std::string line = one_line(key) + '\t' + one_line(answer) + '\n';
-    is_full_ = is_full_ || stream_.total_in + line.size() > kMostInflatedBytes ||
-               deflateBound(&stream_, line.size()) + kRoomToEnd > stream_.avail_out;
-    if (!is_full_) {
-      stream_.next_in = reinterpret_cast<const Bytef*>(line.data());
-      stream_.avail_in = static_cast<uInt>(line.size());
-      deflate(&stream_, Z_SYNC_FLUSH);
+    if (is_full_ || stream_.total_in + line.size() > kMostInflatedBytes) {
+      is_full_ = true;
+      return;
     }
+    stream_.next_in = reinterpret_cast<const Bytef*>(line.data());
+    stream_.avail_in = static_cast<uInt>(line.size());
+    // After a flush the stream can be cut, which drops a later line that does not fit.
+    deflate(&stream_, Z_SYNC_FLUSH);
+    is_full_ = stream_.avail_out == 0;
+    whole_bytes_ = is_full_ ? whole_bytes_ : stream_.total_out;
   }
 
   std::string finish_in_base64() {
-    deflate(&stream_, Z_FINISH);
-    std::vector<unsigned char> text(4 * divide_up<std::size_t>(stream_.total_out, 3) + 1);
-    const int length =
-        EVP_EncodeBlock(text.data(), bytes_.data(), static_cast<int>(stream_.total_out));
+    // An empty last block of fixed codes (RFC 1951, section 3.2.3).
+    bytes_.resize(whole_bytes_);
+    bytes_.insert(bytes_.end(), {0x03, 0x00});
+    std::vector<unsigned char> text(4 * divide_up<std::size_t>(bytes_.size(), 3) + 1);
+    const int length = EVP_EncodeBlock(text.data(), bytes_.data(), static_cast<int>(bytes_.size()));
     return {text.begin(), text.begin() + length};
   }
 
  private:
-  // For a flush's marker, the last block and the checksum.
-  static constexpr std::size_t kRoomToEnd = 64;
-
   std::vector<Bytef> bytes_ = std::vector<Bytef>(kMostArchiveBytes);
+  std::size_t whole_bytes_ = 0;
   z_stream stream_{};
   bool is_full_ = false;
 };

@@ -6,8 +6,8 @@
 
 namespace railfab {
 
-/// Base64 of a zlib stream of lines, each a part's name and its query's values as a JSON array, a
-/// tab, and the answer. The most useful come first, and it ends when it is full.
+/// Base64 of a raw deflate stream of lines, each a part's name and its query's values as a JSON
+/// array, a tab, and the answer. The most useful come first, and it ends when it is full.
 Json fabric_archive_json(const PageModel& model, Progress& progress);
 
 }  // namespace railfab

@@ -24,8 +24,8 @@ constexpr SectionSize kBeyondOnePicture{289, 4097};
 constexpr SectionSize kUsualSection{128, 2048};
 // The pod of 128-port switches.
 constexpr SectionSize kLargestSection{512, 8192};
-// Three tiers for 8,192 GPUs, which take about 1 MB of a report.
-constexpr std::size_t kMostLinksHeldWhole = 24'576;
+// Three tiers for 4,096 GPUs, which take about 1 MB of a report.
+constexpr std::size_t kMostLinksHeldWhole = 12'288;
 
 std::string area_title(const Network& network, const Device& leaf) {
   if (network.pods > 1 && leaf.pod != kNoLabel) {

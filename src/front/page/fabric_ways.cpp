@@ -15,9 +15,9 @@
 namespace railfab {
 namespace {
 
-// Each is about 0.2 MB of a report.
+// Each is up to about 0.3 MB of a report.
 constexpr std::size_t kMostHashedWays = 1 << 16;
-constexpr std::size_t kMostPlannedWays = 1 << 13;
+constexpr std::size_t kMostPlannedWays = 1 << 15;
 // Planning one flow by itself takes a pass over the network's links.
 constexpr std::size_t kLinkVisitsForLoneFlows = 1 << 19;
 
@@ -184,10 +184,16 @@ class WayCollector {
     PathPicker picker(forwarding_, model_.cluster().addresses, balancer_,
                       draw(model_.options.seed, 0));
     std::map<Path, std::size_t> known;
+    std::map<std::pair<DeviceId, DeviceId>, std::size_t> by_leaves;
     Json way_of = Json::array();
     for (const JobFlow& flow : flows) {
       if (!is_joined(flow)) {
         way_of.push_back(nullptr);
+        continue;
+      }
+      const std::pair leaves{leaf_of(flow.from), leaf_of(flow.to)};
+      if (!is_exact_ && by_leaves.contains(leaves)) {
+        way_of.push_back(by_leaves[leaves]);
         continue;
       }
       const Path& path = picker.pick({flow.from, flow.to});
@@ -195,7 +201,7 @@ class WayCollector {
       if (is_new) {
         ways_.push_back(way_json(path, flow.to));
       }
-      way_of.push_back(entry->second);
+      way_of.push_back(by_leaves[leaves] = entry->second);
     }
     return way_of;
   }
