@@ -7,6 +7,7 @@ import {
   describeLinks,
   GAP,
   type Grid,
+  heightAcross,
   middleX,
   type Point,
   portRect,
@@ -20,7 +21,6 @@ import {
 const WIRE_PITCH = 14;
 const MOST_LANES = 16;
 const LANE_PITCH = 4;
-const BAR_HEIGHT = 16;
 const STUB = 12;
 
 function cellsOf(scene: Scene, devices: Device[]): Cell[] {
@@ -64,8 +64,8 @@ function feedRows(scene: Scene, from: number, spots: Rect[]): void {
     }
     if (index > 0) {
       const corners: Point[] = [
-        [left + GAP, from - BAR_HEIGHT / 2],
-        [left, from - BAR_HEIGHT / 2],
+        [left + GAP, from - STUB / 2],
+        [left, from - STUB / 2],
         [left, top],
         [middleX(row.at(-1) as Rect), top],
       ];
@@ -85,12 +85,13 @@ interface BarJoint {
 
 export function byBar({ above, below, label, isDamaged, feedsRows }: BarJoint): Block {
   const w = Math.max(above.w, below.w);
-  return joined(above, BAR_HEIGHT + 2 * STUB, below, (scene, x, y) => {
-    scene.bars.push({ x, y: y + STUB, w, h: BAR_HEIGHT, label, isDamaged });
-    const whole = { x, y: y + BAR_HEIGHT + 2 * STUB, w, h: 0 };
+  const h = 0.6 * heightAcross(w);
+  return joined(above, h + 2 * STUB, below, (scene, x, y) => {
+    scene.bars.push({ x, y: y + STUB, w, h, label, isDamaged });
+    const whole = { x, y: y + h + 2 * STUB, w, h: 0 };
     const spots = below.spots ?? [whole];
     const firstRow = spots.filter((spot) => spot.y === spots[0]?.y);
-    feedRows(scene, y + STUB + BAR_HEIGHT, feedsRows ? spots : firstRow);
+    feedRows(scene, y + STUB + h, feedsRows ? spots : firstRow);
     for (const spot of (above as Partial<Grid>).spots ?? (above.h > 0 ? [{ ...whole, y }] : [])) {
       const points: Point[] = [
         [middleX(spot), spot.y + spot.h],

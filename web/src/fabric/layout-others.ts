@@ -12,6 +12,7 @@ import {
   framed,
   GAP,
   grid,
+  heightAcross,
   hostBlock,
   hostSize,
   rolesOf,
@@ -65,7 +66,7 @@ export function layOutTorus({ devices, links }: Graph, gpus: number, shape: numb
     return a.tier === 1 && areShown && layerOf(a) === layerOf(b) && areNeighbours;
   });
   const area = layers.reduce((sum, { w, h }) => sum + w * h, 0);
-  const whole = gridThatFits(layers, Math.max(1300, Math.sqrt(area * 2.4)));
+  const whole = gridThatFits(layers, Math.max(1100, Math.sqrt(area * 2.4)));
   return underHidden(
     devices.filter(({ is_outside }) => is_outside),
     {
@@ -116,13 +117,13 @@ export function layOutSections({ sections, shared }: Network, showsShared: boole
     ),
   );
   const room = Math.max(1100, Math.sqrt(sections.length * (card.w + 28) * (card.h + 54) * 2.6));
-  let whole: Block = gridThatFits(blocks, room, 2.5 * GAP);
+  const whole = gridThatFits(blocks, room, 2.5 * GAP);
   if (!showsShared) return whole;
   const { w } = whole;
   const label = `links between ${counted(sections.length, "section")}`;
   const rows = shared.map(({ count, role, failed }): Block => {
     const text = countedRole(count, role) + (failed > 0 ? `, ${number(failed)} failed` : "");
-    const h = Math.max(SWITCH_HEIGHT, w / 40);
+    const h = heightAcross(w);
     return stack([
       spacer(GAP),
       {
@@ -133,6 +134,5 @@ export function layOutSections({ sections, shared }: Network, showsShared: boole
       },
     ]);
   });
-  whole = byBar({ above: stack(rows.reverse()), below: whole, label, feedsRows: true });
-  return whole;
+  return byBar({ above: stack(rows.reverse()), below: whole, label, feedsRows: true });
 }

@@ -19,13 +19,13 @@ import {
   GAP,
   type Grid,
   grid,
+  heightAcross,
   hostBlock,
   hostSize,
   PAD,
   rolesOf,
   spacer,
   stack,
-  SWITCH_HEIGHT,
 } from "./scene";
 
 const LEVELS = ["site", "zone", "pod", "group"] as const;
@@ -34,6 +34,8 @@ const MOST_SWITCHES_OUTSIDE = 128;
 const MOST_GROUPS_WITH_CHORDS = 12;
 const MOST_ARCS = 40;
 const ARC_ROOM = 30;
+// Of the picture on a laptop's screen.
+const ASPECT = 1.9;
 
 type Places = Map<Device, (number | undefined)[]>;
 
@@ -84,7 +86,7 @@ function switchRow(switches: Device[], room: number): Grid {
   const gap = GAP / 2;
   const columns = columnsFor(switches.length, SWITCH_WIDTH.least - gap, room);
   const w = Math.min(SWITCH_WIDTH.most, Math.max(SWITCH_WIDTH.least, (room + gap) / columns - gap));
-  const cells = switches.map((device) => cellBlock(device, w, SWITCH_HEIGHT));
+  const cells = switches.map((device) => cellBlock(device, w, heightAcross(room)));
   return grid(cells, columns, Math.max(gap, Math.min(w, room / columns - w)), gap);
 }
 
@@ -210,9 +212,9 @@ export function underHidden(hidden: Device[], rest: Block): Block {
   const counts = rolesOf(hidden).map(({ count, role }) => countedRole(count, role));
   const above: Block = {
     w: rest.w,
-    h: SWITCH_HEIGHT,
+    h: heightAcross(rest.w),
     place(scene, x, y) {
-      const rect = { x, y, w: rest.w, h: SWITCH_HEIGHT };
+      const rect = { x, y, w: rest.w, h: above.h };
       scene.bars.push({ ...rect, label: `${counts.join(", ")} elsewhere`, isDevices: true });
       for (const device of hidden) scene.hiddenIn.set(device, rect);
     },
@@ -235,5 +237,9 @@ export function layOutTiers({ devices }: Graph, gpus: number, isClos: boolean): 
   const shown = devices.filter((device) => !hidden.has(device));
   const hosts = shown.filter(({ tier }) => tier === 0).length;
   const layout = new TierLayout(shown, gpus, isClos ? "stripe" : "group");
-  return underHidden([...hidden], layout.group(shown, 0, roomFor(hosts, gpus)));
+  // Columns come whole, so the room that fills the picture best is found by trying.
+  const [best] = [1, 1.2, 1.45, 1.75]
+    .map((stretch) => layout.group(shown, 0, stretch * roomFor(hosts, gpus)))
+    .sort((a, b) => Math.max(a.w, a.h * ASPECT) - Math.max(b.w, b.h * ASPECT));
+  return underHidden([...hidden], best as Block);
 }

@@ -3,7 +3,15 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Device, Link } from "./graph";
 import { type Frame, middleX, type Rect, type Scene } from "./scene";
-import { BarShape, CellShape, FrameShape, type Look, TrunkShape, WireShape } from "./shapes";
+import {
+  BarShape,
+  CellShape,
+  FrameShape,
+  type Look,
+  showsPorts,
+  TrunkShape,
+  WireShape,
+} from "./shapes";
 import { useZoom, type Viewport } from "./use-zoom";
 
 // Below this zoom a GPU is too small to click.
@@ -58,7 +66,7 @@ function ZoomButtons({ view }: { view: Viewport }): JSX.Element {
 export function Picture(props: PictureProps): JSX.Element {
   const { scene, selected, sought, onOpenSection, onLeave } = props;
   const view = useZoom(scene);
-  const [hovered, setHovered] = useState<Device>();
+  const [hovered, setHovered] = useState<Device | Link>();
   const look: Look = { ...props.look, view, onHover: setHovered };
   const cells = [...scene.cells.values()];
 
@@ -81,9 +89,12 @@ export function Picture(props: PictureProps): JSX.Element {
     if (frame.section !== undefined) onOpenSection(frame.section);
     else view.zoomTo({ ...frame, h: Math.min(frame.h, view.height / LEAST_OPEN_ZOOM / 1.5) });
   };
+  // Among its ports, a device's links would be a tangle, so each shows by itself.
   const near = cells
     .filter(({ device }) => device === hovered || device.name === selected)
-    .flatMap(({ device }) => device.ports.map(({ link }) => link));
+    .filter((cell) => !showsPorts(cell, view))
+    .flatMap(({ device }) => device.ports.map(({ link }) => link))
+    .concat(hovered && "ends" in hovered ? [hovered] : []);
   const wires = (links: Link[], emphasis: "plain" | "near" | "path"): JSX.Element => (
     <g>
       {[...new Set(links)].map((link, index) => (

@@ -72,6 +72,11 @@ const GPUS_IN_A_ROW = 8;
 const HOST_HEAD = 19;
 const CELL_INSET = 3;
 
+/** Of a row of switches. A wide one is seen from further away. */
+export function heightAcross(width: number): number {
+  return Math.max(SWITCH_HEIGHT, width / 45);
+}
+
 export function sceneOf(block: Block): Scene {
   const scene = new Scene();
   [scene.width, scene.height] = [block.w, block.h];

@@ -36,7 +36,7 @@ export interface Look {
   onDevice(device: Device): void;
   onGpu(label: string, server: Device): void;
   onLink(link: Link, from: Device): void;
-  onHover(device?: Device): void;
+  onHover(thing?: Device | Link): void;
 }
 
 export function hue(label?: number): string {
@@ -53,18 +53,18 @@ function fitting(width: number, ...texts: (string | undefined)[]): string | unde
 }
 
 function nameWithin(width: number, name: string): string | undefined {
-  return fitting(width, name, /\d+$/.exec(name)?.[0]);
+  return fitting(width, name, name.split("-").at(-1), /\d+$/.exec(name)?.[0]);
 }
 
 function Centred({ rect, text }: { rect: Rect; text?: string }): JSX.Element | null {
-  return text === undefined || rect.h < 10 ? null : (
+  return text === undefined || rect.h < 9 ? null : (
     <text class="centred" x={middleX(rect)} y={rect.y + rect.h / 2}>
       {text}
     </text>
   );
 }
 
-function showsPorts(cell: Cell, view: Viewport): boolean {
+export function showsPorts(cell: Cell, view: Viewport): boolean {
   const first = cell.device.ports[0];
   if (!first || view.k < 2.2) return false;
   const { w, h } = portRect(cell, first);
@@ -83,6 +83,7 @@ function PortShape({ cell, port, look }: { cell: Cell; port: Port; look: Look })
       class={`port ${hue(link[look.colouring])} ${link.isUp ? "" : "down"}`}
       data-port={portLabel(port)}
       onClick={click}
+      onPointerEnter={() => look.onHover(link)}
     >
       <title>{`${port.name} to ${portLabel(farEnd(port))}, ${number(link.gbps)} Gb/s`}</title>
       <rect {...box(rect)} rx={2} />
@@ -135,7 +136,7 @@ export function CellShape({ cell, look }: { cell: Cell; look: Look }): JSX.Eleme
     >
       <title>{`${device.name}${device.is_down ? ", failed" : ""}`}</title>
       <rect class="body" {...box(rect)} rx={3} />
-      <Centred rect={{ ...rect, h: head }} text={nameWithin(rect.w - 2, device.name)} />
+      <Centred rect={{ ...rect, h: head }} text={nameWithin(rect.w - 4, device.name)} />
       {cell.gpus.map((_, place) => (
         <GpuShape key={place} cell={cell} place={place} look={look} />
       ))}
@@ -151,12 +152,13 @@ function FrameContents({ frame, look }: { frame: Frame; look: Look }): JSX.Eleme
   const rows = [...(frame.contents ?? [])].sort((a, b) => b.tier - a.tier);
   const inset = Math.min(8, w / 12);
   const top = h > 30 ? Math.min(24, h * 0.4) : inset;
-  const pitch = (h - top - inset + 2) / rows.length;
+  const pitch = Math.min(40, (h - top - inset + 2) / rows.length);
   const colours = Math.min(look.colours, 2 * SERIES_COLOURS);
   return (
     <g>
       {rows.map(({ role, count, tier, failed }, index) => {
         const rect = { x: x + inset, y: y + top + index * pitch, w: w - 2 * inset, h: pitch - 2 };
+        if (index === rows.length - 1) rect.h = y + h - inset - rect.y;
         const text = countedRole(count, role);
         const strip = Math.min(5, rect.h);
         const each = rect.w / colours;
