@@ -14,7 +14,7 @@ const example = (name: string): string =>
 const RAILS = `servers: {count: 8, gpus: 2, nics: 2, nic_speed: 400G, gpus_per_pcie_switch: 1, numa_nodes: 2}
 backend: {topology: rail-optimized, switch: {ports: 8, speed: 400G}}
 storage: {switch: {ports: 16, speed: 100G}, nics: 1, nodes: 2}
-frontend: {shared_with: storage, nodes: 1}
+frontend: {shared_with: backend, nodes: 1}
 `;
 const work = new Workspace({
   "rails.yaml": RAILS,
@@ -25,7 +25,7 @@ const work = new Workspace({
 backend: {topology: fat-tree, switch: {ports: 8, speed: 200G}, planes: 2}`,
   "torus.yaml": `servers: {count: 4, gpus: 3, nic_speed: 400G, scale_up: {gpus: 1}}
 backend: {topology: torus, torus: {shape: 3x4}}`,
-  "dragonfly.yaml": `servers: {count: 6, gpus: 2, nic_speed: 200G}
+  "dragonfly.yaml": `servers: {count: 3, gpus: 2, nic_speed: 200G}
 backend: {topology: dragonfly, switch: {ports: 4, speed: 200G}}`,
   "rail-only.yaml": `servers: {count: 3, gpus: 2, nic_speed: 400G}
 backend: {topology: rail-only, switch: {ports: 4, speed: 400G}}`,

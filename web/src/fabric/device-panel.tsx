@@ -86,7 +86,8 @@ export function DevicePanel({ source, name, onSelect }: DevicePanelProps): JSX.E
   if (!device) {
     return isLoading ? null : (
       <p class="fabric-note">
-        This report holds no device named {name}. <code>railfab serve</code> shows every device.
+        This report does not hold {name}, or there is no such device. <code>railfab serve</code>{" "}
+        shows every device.
       </p>
     );
   }

@@ -45,7 +45,9 @@ export function areFewEnough(links: Link[], width: number): boolean {
 export function byWires(above: Block, below: Block, links: Link[]): Block {
   const gap = Math.min(130, 30 + below.w / 16);
   return joined(above, gap, below, (scene) => {
-    scene.wires.push(...bundlesOf(links).map((bundle) => bundle[0] as Link));
+    for (const bundle of bundlesOf(links)) {
+      scene.wires.push(bundle.find(({ isUp }) => isUp) ?? (bundle[0] as Link));
+    }
   });
 }
 

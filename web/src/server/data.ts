@@ -27,6 +27,7 @@ export interface Server {
   model: string | null;
   pcie_generation: number;
   pcie_GBps: number;
+  numa_nodes: number;
   numa_GBps: number;
   scale_up_gpus: number;
   scale_up_GBps: number;

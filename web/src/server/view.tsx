@@ -89,6 +89,7 @@ function factsOf(server: Server): [string, string | null][] {
       `${count} × ${number(gbps)} Gb/s`,
     ]),
     [`PCIe ${server.pcie_generation} x16, bound`, `${Math.round(server.pcie_GBps)} GB/s`],
+    ["Between NUMA nodes", server.numa_nodes > 1 ? `${number(server.numa_GBps)} GB/s` : null],
     [
       "Scale-up",
       scale_up_gpus > 1 ? `${counted(scale_up_gpus, "GPU")}, ${number(scale_up_GBps)} GB/s` : null,
