@@ -10,7 +10,7 @@ import { serve } from "./live-harness";
 const example = (name: string): string =>
   readFileSync(new URL(`../../examples/${name}`, import.meta.url), "utf8");
 
-// Each leaf has four uplinks, two to each of two spines.
+// The backend has five leaves, each with one link to each of four spines.
 const RAILS = `servers: {count: 8, gpus: 2, nics: 2, nic_speed: 400G, gpus_per_pcie_switch: 1, numa_nodes: 2}
 backend: {topology: rail-optimized, switch: {ports: 8, speed: 400G}}
 storage: {switch: {ports: 16, speed: 100G}, nics: 1, nodes: 2}
@@ -141,7 +141,7 @@ test("two clicks give the path in each domain, and the micro-SIDs that SRv6 woul
     for (const domain of ["storage", "frontend"]) {
       await press(page, domain);
       await assertPathIs(page, pair, domain);
-      await device(page, "storage01").waitFor();
+      await device(page, `${domain}01`).waitFor();
     }
     await press(page, "scale-up");
     await page.locator('[data-frame="domain 7"]').waitFor();
@@ -235,27 +235,27 @@ test("live, sessions, next hops, paths and load follow a failed switch, link and
   await onPage(served.url, async (page) => {
     const sessions = (text: string): Promise<void> =>
       shows(page, '.fabric-routing [data-fact="BGP sessions up"] dd', new RegExp(`^${text}$`));
-    await sessions("16 of 16");
+    await sessions("20 of 20");
     await gpu(page, "gpu001:0").click();
     await gpu(page, "gpu008:0").click();
     await assertPathIs(page, "rails.yaml 0 14");
 
     await press(page, "click to fail");
     await device(page, "spine01").click();
-    await sessions("8 of 16");
+    await sessions("15 of 20");
     await page.locator('.down[data-device="spine01"]').waitFor();
-    await shows(page, "[aria-label=Hops]", "2 next hops");
+    await shows(page, "[aria-label=Hops]", "3 next hops");
     await assertPathIs(page, "rails.yaml 0 14 --fail spine01");
     await page.locator("[data-balancer=spray] .heat-down").waitFor();
     await device(page, "spine01").click();
-    await sessions("16 of 16");
+    await sessions("20 of 20");
 
     await enter(page, "Name", "leaf01");
     await page.locator('[data-port="leaf01:swp5"]').click({ position: { x: 4, y: 4 } });
-    await sessions("15 of 16");
-    await shows(page, "[aria-label='Next hops']", "3 next hops to 3 leaves, 4 when healthy");
+    await sessions("19 of 20");
+    await shows(page, "[aria-label='Next hops']", "3 next hops to 4 leaves, 4 when healthy");
     await press(page, "Restore link");
-    await sessions("16 of 16");
+    await sessions("20 of 20");
 
     await page.locator("#fabric-device").getByText("Fail rack").click();
     await shows(page, '[data-fact="Role"]', "leaf, failed");
