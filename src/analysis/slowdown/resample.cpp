@@ -8,6 +8,24 @@ namespace {
 // Prometheus's default --query.lookback-delta.
 constexpr Seconds kLookback{300};
 
+/// Without the repeats with which a range query goes on after the last scrape before a gap, or
+/// before the present. They would show as a standstill.
+std::vector<TimedValue> without_stale_repeats(std::span<const TimedValue> samples) {
+  const Seconds overdue = 1.5 * sample_spacing(samples);
+  std::vector<TimedValue> kept;
+  for (std::size_t place = 0; place < samples.size(); ++place) {
+    const TimedValue& sample = samples[place];
+    kept.push_back(sample);
+    const bool is_last =
+        place + 1 == samples.size() || samples[place + 1].time - sample.time > overdue;
+    while (is_last && kept.size() > 1 && kept.end()[-2].value == sample.value &&
+           sample.time - kept.end()[-2].time <= kLookback) {
+      kept.pop_back();
+    }
+  }
+  return kept;
+}
+
 /// The shortest time between two changes, which is the scrape interval of a counter that moves.
 Seconds scrape_interval(std::span<const TimedValue> samples) {
   Seconds shortest = kLookback;
@@ -43,7 +61,8 @@ Seconds sample_spacing(std::span<const TimedValue> samples) {
   return spacing;
 }
 
-Levels counter_rates(std::span<const TimedValue> samples, const Timeline& timeline) {
+Levels counter_rates(std::span<const TimedValue> replied, const Timeline& timeline) {
+  const std::vector<TimedValue> samples = without_stale_repeats(replied);
   Levels rates(timeline.cells());
   Levels covered(timeline.cells());
   const Seconds interval = scrape_interval(samples);

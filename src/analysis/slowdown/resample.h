@@ -11,7 +11,7 @@ namespace railfab {
 Seconds sample_spacing(std::span<const TimedValue> samples);
 
 /// A counter's increase a second. It is unknown across a reset, and even across a gap.
-Levels counter_rates(std::span<const TimedValue> samples, const Timeline& timeline);
+Levels counter_rates(std::span<const TimedValue> replied, const Timeline& timeline);
 
 /// A gauge's last value in each cell. It holds until the next sample, unless that is overdue.
 Levels gauge_levels(std::span<const TimedValue> samples, const Timeline& timeline);

@@ -52,6 +52,12 @@ TEST(CounterRates, ACounterThatStartsToMoveIsNotDatedEarlier) {
   EXPECT_THAT(std::span(rates).subspan(30, 5), ElementsAre(0, 0, 0, 10, 10));
 }
 
+TEST(CounterRates, RepeatsAfterTheLastScrapeAreNoStandstill) {
+  const Levels rates = counter_rates(each_minute({0, 600, 1200, 1200, 1200, 1200}), kFourHours);
+  EXPECT_EQ(rates[31], 10);
+  EXPECT_TRUE(std::isnan(rates[32]));
+}
+
 TEST(CounterRates, KeepTheWholeIncreaseAtAnyScrapeInterval) {
   for (std::uint64_t seed = 0; seed < 50; ++seed) {
     Dice dice(seed);

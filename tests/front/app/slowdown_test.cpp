@@ -92,15 +92,17 @@ TEST_F(RealPrometheus, TheTrueCauseIsFirstInNineOfTenCases) {
   const std::string server = start_prometheus(cases);
   ASSERT_NE(server, "") << folder.read("log");
   std::vector<std::uint64_t> missed;
+  std::string reports;
   for (const series::Case& source : cases) {
     const Outcome outcome = diagnose(source, server);
     ASSERT_LE(outcome.exit_code, 1) << outcome.err;
     if (!has_true_cause_first(source, outcome.json())) {
       missed.push_back(source.options.seed);
+      reports += missed.size() < 4 ? outcome.out : "";
     }
   }
-  RecordProperty("missed", static_cast<int>(missed.size()));
-  EXPECT_LE(missed.size(), 10) << ::testing::PrintToString(missed);
+  fmt::print("{} of 100 are missed\n", missed.size());
+  EXPECT_LE(missed.size(), 10) << ::testing::PrintToString(missed) << reports;
 }
 
 // So few samples a query that the server refuses each week whole.
