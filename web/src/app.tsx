@@ -49,7 +49,7 @@ const AFTER_TOOLS: Section[] = [
     isSlow: true,
   },
   { id: "failures", title: "Single failures", label: "Failures", View: FailuresView, isSlow: true },
-  { id: "packets", title: "Queues and pauses", label: "Queues", View: PacketsView, isSlow: true },
+  { id: "packets", title: "Queues and pauses", label: "Packets", View: PacketsView, isSlow: true },
   { id: "racks", title: "Floor and racks", label: "Racks", View: RacksView },
   { id: "ports", title: "Port budget", label: "Ports", View: PortsView },
   { id: "bill", title: "Bill of materials", label: "Bill", View: BillView },

@@ -103,30 +103,6 @@ export interface Tier {
   ports: { used: number; free: number; reserved: number };
 }
 
-/** The backend, aggregated to at most 32 nodes a tier, in left-to-right order. */
-export interface Drawing {
-  nodes: DrawingNode[];
-  edges: DrawingEdge[];
-}
-
-export interface DrawingNode {
-  label: string;
-  /** 0 for servers. */
-  tier: number;
-  role: string;
-  /** How many devices the node stands for. */
-  count: number;
-  rail: number | null;
-}
-
-/** `a` and `b` index `Drawing.nodes`. */
-export interface DrawingEdge {
-  a: number;
-  b: number;
-  links: number;
-  rail: number | null;
-}
-
 export interface Prediction {
   collective: string;
   ranks: number;

@@ -49,6 +49,7 @@ struct ReportAnswer {
 /// Leaves out the largest answers until the rest fit, so that the first screen goes last.
 void fit_answers(std::vector<ReportAnswer>& answers, std::size_t room) {
   std::vector<ReportAnswer*> smallest_first;
+  smallest_first.reserve(answers.size());
   for (ReportAnswer& answer : answers) {
     smallest_first.push_back(&answer);
   }
