@@ -19,6 +19,7 @@ frontend: {shared_with: backend, nodes: 1}
 const work = new Workspace({
   "rails.yaml": RAILS,
   "srv6.yaml": example("srv6.yaml"),
+  "spray.yaml": RAILS.replace("rail-optimized", "rail-optimized, load_balancing: srv6-spray"),
   "custom.yaml": example("custom.yaml"),
   "custom-links.csv": example("custom-links.csv"),
   "planes.yaml": `servers: {count: 6, gpus: 2, nic_speed: 400G}
@@ -149,6 +150,13 @@ test("two clicks give the path in each domain, and the micro-SIDs that SRv6 woul
     await shows(page, "#fabric-path", "both ends are");
   }));
 
+test("the report says when it has only one of several equal paths", () =>
+  onReport("spray", async (page) => {
+    await gpu(page, "gpu001:0").click();
+    await gpu(page, "gpu008:1").click();
+    await shows(page, "[data-several]", "one of several equal paths");
+  }));
+
 test("a device shows the ports of links.csv and the config that build wrote", () =>
   onReport("rails", async (page) => {
     for (const [name, file] of [
@@ -187,13 +195,8 @@ test("pods open into devices and devices into ports, also by keyboard", () =>
     await page.locator(".fabric-picture svg").press("-");
     await page.locator('[data-frame="pod 4"]').click();
     await gpu(page, "gpu300:0").click();
-    await shows(page, "[data-several]", "one of several equal paths");
-    const { routes } = work.json<Trace>("trace pods.yaml gpu065:0 gpu300:0");
-    const kinds = (await rowsOf(page.getByLabel("Hops", { exact: true }))).map(([kind]) => kind);
-    assert.deepEqual(
-      kinds,
-      routes[0].hops.map(({ kind }) => kind),
-    );
+    await assertPathIs(page, "pods.yaml gpu065:0 gpu300:0");
+    assert.equal(await page.locator("[data-several]").count(), 0);
 
     await enter(page, "Name", "leaf33");
     await page.locator('[data-port="leaf33:swp16"]').waitFor();

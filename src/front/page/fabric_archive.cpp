@@ -19,6 +19,8 @@ constexpr std::size_t kMostArchiveBytes = 2'100'000;
 constexpr std::size_t kMostInflatedBytes = 32 << 20;
 // The page draws more switches outside a section than this as one bar.
 constexpr std::size_t kMostSharedSwitchesHeld = 128;
+// There the planner searches for each path, which takes seconds among thousands of switches.
+constexpr std::size_t kMostSwitchesPlannedOutsideClos = 128;
 
 class DeflatedLines {
  public:
@@ -93,7 +95,9 @@ void archive_ways(const PageModel& model, const FabricSections& cut, DeflatedLin
     return;
   }
   add({"ways", network.name}, {servers});
-  if (cut.network == kBackend && network.technology == Technology::ethernet &&
+  const bool is_quick_to_plan = network.routing == RoutingRule::up_down ||
+                                network.switches.size() <= kMostSwitchesPlannedOutsideClos;
+  if (cut.network == kBackend && is_quick_to_plan && network.technology == Technology::ethernet &&
       !plans_paths(network, model.options)) {
     add({"ways", network.name, "srv6"}, {.servers = servers, .forces_srv6 = true});
   }

@@ -10,9 +10,11 @@ namespace railfab {
 namespace {
 
 constexpr Bytes kShiftFlowSize{1 << 30};
-// The three runs take about a second at the second size.
+// In a Clos, the three runs take some microseconds a GPU.
 constexpr int kMostGpusOfOfflineLoad = 1 << 14;
 constexpr int kMostGpusOfLiveLoad = 1 << 17;
+// Elsewhere the planner searches for each path.
+constexpr int kCostOutsideClos = 8;
 // Beyond so many rows or columns, a cell stands for several links.
 constexpr std::size_t kMostHeatCells = 64;
 
@@ -150,8 +152,10 @@ std::vector<LoadBalancing> balancers_to_map(const Network& backend) {
 
 Json link_load_json(const PageModel& model, Progress& progress) {
   const Fabric& fabric = model.cluster().fabric;
-  if (const int most = model.is_live ? kMostGpusOfLiveLoad : kMostGpusOfOfflineLoad;
-      fabric.gpu_count() > most) {
+  const int most =
+      (model.is_live ? kMostGpusOfLiveLoad : kMostGpusOfOfflineLoad) /
+      (fabric.networks[kBackend].routing == RoutingRule::up_down ? 1 : kCostOutsideClos);
+  if (fabric.gpu_count() > most) {
     return {{"why_none", fmt::format("it is not quick beyond {} GPUs{}", with_commas(most),
                                      model.is_live ? "" : "; 'railfab serve' goes further")}};
   }

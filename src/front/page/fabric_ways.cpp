@@ -16,8 +16,10 @@ namespace railfab {
 namespace {
 
 // Each is up to about 0.3 MB of a report.
-constexpr std::size_t kMostHashedWays = 1 << 16;
+constexpr std::size_t kMostHashedWays = 1 << 17;
 constexpr std::size_t kMostPlannedWays = 1 << 15;
+// Outside a Clos, ways are longer and few are alike.
+constexpr std::size_t kCostOfLongWays = 4;
 // Planning one flow by itself takes a pass over the network's links.
 constexpr std::size_t kLinkVisitsForLoneFlows = 1 << 19;
 
@@ -49,9 +51,11 @@ class WayCollector {
   Json collect(Progress& progress) {
     Json json = ends_json();
     const bool is_planned = balancer_.wrapping == LoadBalancer::Wrapping::srv6;
-    const std::size_t most = is_planned ? kMostPlannedWays : kMostHashedWays;
-    const auto most_classes = static_cast<std::size_t>(
-        std::sqrt(static_cast<double>(most / std::max<std::size_t>(port_pairs_.size(), 1))));
+    const std::size_t most = (is_planned ? kMostPlannedWays : kMostHashedWays) /
+                             (network_.routing == RoutingRule::up_down ? 1 : kCostOfLongWays);
+    const std::size_t most_class_pairs = most / std::max<std::size_t>(port_pairs_.size(), 1);
+    const auto most_classes =
+        static_cast<std::size_t>(std::sqrt(static_cast<double>(most_class_pairs)));
     is_exact_ = is_planned || query_.servers <= most_classes;
     json["server_classes"] = classify_servers(most_classes, is_exact_ && !is_planned);
     json["classes"] = class_links_.size();

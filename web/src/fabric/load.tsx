@@ -46,17 +46,17 @@ const TITLES: Record<string, string> = {
   adaptive: "Adaptive routing",
 };
 
-/** Idle links have a step to themselves. The slack keeps headers' few bytes from changing a step. */
+/** The nearest step, but idle links have one to themselves. */
 function heatClass(ms: number | null, most: number): string {
   if (ms === null) return "heat-down";
-  const step = Math.max(1, Math.ceil((ms / most) * WARM_STEPS - 0.1));
+  const step = Math.max(1, Math.round((ms / most) * WARM_STEPS));
   return `heat-${ms === 0 ? 0 : step}`;
 }
 
 function HeatMap(props: { grid: HeatGrid; cells: Cells; most: number }): JSX.Element {
   const { grid, cells, most } = props;
   const [pointed, setPointed] = useState<string>();
-  const rowHeight = Math.min(1.5, (grid.columns * 0.7) / cells.length);
+  const rowHeight = Math.min(1.5, (grid.columns * 0.55) / cells.length);
   const squares = cells.flatMap((row, y) => row.map((ms, x) => ({ ms, x, y })));
   const point = (event: JSX.TargetedPointerEvent<SVGSVGElement>): void => {
     const area = event.currentTarget.getBoundingClientRect();
@@ -102,7 +102,7 @@ function HeatScale({ most }: { most: number }): JSX.Element {
           <span class={`chip heat-${step}`} />
           {step === 0
             ? "idle"
-            : `to ${number(Math.round((most * step * 10) / WARM_STEPS) / 10)} ms`}
+            : `about ${number(Math.round((most * step * 10) / WARM_STEPS) / 10)} ms`}
         </li>
       ))}
     </ul>

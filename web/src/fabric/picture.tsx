@@ -133,12 +133,12 @@ export function Picture(props: PictureProps): JSX.Element {
           ))}
         </g>
         {wires(scene.wires, "plain")}
+        {wires(near, "near")}
         <g>
           {scene.bars.filter(isVisible).map((bar, index) => (
             <BarShape key={index} bar={bar} view={view} />
           ))}
         </g>
-        {wires(near, "near")}
         <g>{frames(closed)}</g>
         <g>
           {cells.map(
