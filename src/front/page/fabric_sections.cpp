@@ -22,8 +22,8 @@ struct SectionSize {
 constexpr SectionSize kBeyondOnePicture{289, 4097};
 // Without pods, a section ends with the stripe that reaches this.
 constexpr SectionSize kUsualSection{128, 2048};
-// The pod of 128-port switches.
-constexpr SectionSize kLargestSection{512, 8192};
+// The pod of 128-port switches, or the stripe of 512-port switches in eight planes.
+constexpr SectionSize kLargestSection{512, 16'384};
 // Three tiers for 4,096 GPUs, which take about 1 MB of a report.
 constexpr std::size_t kMostLinksHeldWhole = 12'288;
 

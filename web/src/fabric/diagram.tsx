@@ -101,7 +101,7 @@ export function SectionDiagram(props: DiagramProps & { index: number }): JSX.Ele
         ) : (
           <span>
             To stay small, this report holds only the totals of {sectionTitle(totals)}, one of{" "}
-            {number(network.sections.length)} sections. It has the first in full, and{" "}
+            {number(network.sections.length)} sections. It has as much of the first as fits, and{" "}
             <code>railfab serve</code> has them all.
           </span>
         ))}

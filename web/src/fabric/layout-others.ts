@@ -66,7 +66,7 @@ export function layOutTorus({ devices, links }: Graph, gpus: number, shape: numb
     return a.tier === 1 && areShown && layerOf(a) === layerOf(b) && areNeighbours;
   });
   const area = layers.reduce((sum, { w, h }) => sum + w * h, 0);
-  const whole = gridThatFits(layers, Math.max(1100, Math.sqrt(area * 2.4)));
+  const whole = gridThatFits(layers, Math.max(1100, Math.sqrt(area * 4)));
   return underHidden(
     devices.filter(({ is_outside }) => is_outside),
     {

@@ -87,7 +87,7 @@ function PortShape({ cell, port, look }: { cell: Cell; port: Port; look: Look })
     >
       <title>{`${port.name} to ${portLabel(farEnd(port))}, ${number(link.gbps)} Gb/s`}</title>
       <rect {...box(rect)} rx={2} />
-      <Centred rect={rect} text={nameWithin(rect.w - 2, port.name)} />
+      <Centred rect={rect} text={rect.w < 20 ? undefined : nameWithin(rect.w - 2, port.name)} />
     </g>
   );
 }
@@ -214,7 +214,8 @@ export function FrameShape({ frame, look, onOpen }: FrameProps): JSX.Element {
       <rect class="body" {...box(rect)} rx={5} />
       {head >= 11 && (
         <text x={rect.x + 6} y={onOpen ? rect.y + head / 2 + 1 : rect.y + rect.h - head / 2}>
-          {nameWithin(rect.w - 8, frame.title)}
+          {fitting(rect.w - 8, frame.title, `${frame.title.split("–")[0]}…`) ??
+            nameWithin(rect.w - 8, frame.title)}
         </text>
       )}
       {onOpen && <FrameContents frame={frame} look={look} />}
