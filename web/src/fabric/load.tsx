@@ -94,7 +94,7 @@ function HeatMap(props: { grid: HeatGrid; cells: Cells; most: number }): JSX.Ele
   );
 }
 
-function HeatScale({ most }: { most: number }): JSX.Element {
+function HeatScale({ most, hasDown }: { most: number; hasDown: boolean }): JSX.Element {
   return (
     <ul class="fabric-legend" aria-label="Time that a link is busy">
       {Array.from({ length: WARM_STEPS + 1 }, (_, step) => (
@@ -105,6 +105,12 @@ function HeatScale({ most }: { most: number }): JSX.Element {
             : `about ${number(Math.round((most * step * 10) / WARM_STEPS) / 10)} ms`}
         </li>
       ))}
+      {hasDown && (
+        <li>
+          <span class="chip heat-down" />
+          down
+        </li>
+      )}
     </ul>
   );
 }
@@ -141,7 +147,10 @@ function Maps({ load }: { load: LinkLoad }): JSX.Element {
           </div>
         ))}
       </div>
-      <HeatScale most={most} />
+      <HeatScale
+        most={most}
+        hasDown={load.runs.some((run) => !run.why_none && run.cells.flat(2).includes(null))}
+      />
     </>
   );
 }
