@@ -46,7 +46,8 @@ std::optional<Instant> instant_in(std::string_view text) {
     return unix_time_in(text);
   }
   const auto date = std::chrono::year{fields.tm_year + 1900} / (fields.tm_mon + 1) / fields.tm_mday;
-  if (!date.ok() || date.year() < std::chrono::year{2001} || date.year() > std::chrono::year{2285}) {
+  if (!date.ok() || date.year() < std::chrono::year{2001} ||
+      date.year() > std::chrono::year{2285}) {
     return std::nullopt;
   }
   if (rest->starts_with('.')) {
@@ -84,8 +85,8 @@ Instant parse_instant(const Text& text, std::string_view what, Instant now) {
 }
 
 std::string to_text(Instant instant) {
-  return fmt::format("{:%FT%T}Z", fmt::gmtime(std::time_t{
-                                      std::llround(instant.time_since_epoch().count())}));
+  return fmt::format("{:%FT%T}Z",
+                     fmt::gmtime(std::time_t{std::llround(instant.time_since_epoch().count())}));
 }
 
 }  // namespace railfab

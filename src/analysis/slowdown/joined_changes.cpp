@@ -11,7 +11,7 @@ bool began_together(const WatchedChange& a, const WatchedChange& b, const Timeli
 /// Each change becomes a companion of the first with its key that began with it.
 template <class KeyOf>
 std::vector<WatchedChange> joined_by(std::vector<WatchedChange> changes, const Timeline& timeline,
-                                  KeyOf key_of) {
+                                     KeyOf key_of) {
   std::vector<WatchedChange> joined;
   std::multimap<WatchedPart, std::size_t> places;
   for (WatchedChange& change : changes) {
@@ -54,8 +54,8 @@ void name_at_common_end(std::vector<WatchedChange>& changes, const Fabric& fabri
 
 }  // namespace
 
-std::vector<WatchedChange> join_changes(std::vector<WatchedChange> changes, const Timeline& timeline,
-                                     const Fabric* fabric) {
+std::vector<WatchedChange> join_changes(std::vector<WatchedChange> changes,
+                                        const Timeline& timeline, const Fabric* fabric) {
   // Of one kind, a share of time or a clock says more than a count or a flag.
   std::ranges::stable_sort(changes, {}, [](const WatchedChange& change) {
     return std::pair(change.kind, change.track->row->value);
@@ -67,9 +67,11 @@ std::vector<WatchedChange> join_changes(std::vector<WatchedChange> changes, cons
   if (fabric != nullptr) {
     name_at_common_end(changes, *fabric);
   }
-  return joined_by(std::move(changes), timeline, [](const WatchedChange& change, std::size_t place) {
-    return change.is_outage() ? WatchedPart{change.part.device} : WatchedPart{.port = std::to_string(place)};
-  });
+  return joined_by(std::move(changes), timeline,
+                   [](const WatchedChange& change, std::size_t place) {
+                     return change.is_outage() ? WatchedPart{change.part.device}
+                                               : WatchedPart{.port = std::to_string(place)};
+                   });
 }
 
 }  // namespace railfab

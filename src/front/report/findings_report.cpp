@@ -46,8 +46,11 @@ std::string finding_lines(const Finding& finding, FindingRemarks remarks) {
     text += fmt::format("  {}: {}\n", printable(to_text(Position{quote.file, quote.line})),
                         printable(fmt::format("{}", fmt::join(words_of(quote.text), " "))));
   }
-  remarks.insert(remarks.end(), {{"likely from", finding.follows_from}, {"cost", finding.cost ? cost_text(*finding.cost) : ""}, {"fix", finding.fix == "nothing" ? "" : finding.fix}, {"next test", finding.next_test}});
-for (const auto& [title, value] : remarks) {
+  remarks.insert(remarks.end(), {{"likely from", finding.follows_from},
+                                 {"cost", finding.cost ? cost_text(*finding.cost) : ""},
+                                 {"fix", finding.fix == "nothing" ? "" : finding.fix},
+                                 {"next test", finding.next_test}});
+  for (const auto& [title, value] : remarks) {
     text += value.empty() ? "" : fmt::format("  {}: {}\n", title, printable(value));
   }
   return text;
@@ -95,10 +98,12 @@ std::string move_text(const CableMove& move) {
                            move.to, move.fixed_end);
 }
 
-std::string format_findings(std::span<const Finding> findings, std::span<const FindingRemarks> remarks) {
+std::string format_findings(std::span<const Finding> findings,
+                            std::span<const FindingRemarks> remarks) {
   constexpr std::size_t kMostShown = 20;
   std::string text;
-  for (std::size_t place = 0; place < std::min(findings.size(), kMostShown); ++place) { text += finding_lines(findings[place], remarks.empty() ? FindingRemarks{} : remarks[place]);
+  for (std::size_t place = 0; place < std::min(findings.size(), kMostShown); ++place) {
+    text += finding_lines(findings[place], remarks.empty() ? FindingRemarks{} : remarks[place]);
   }
   if (findings.size() > kMostShown) {
     text += fmt::format(

@@ -9,7 +9,8 @@ namespace railfab {
 using FindingRemarks = std::vector<std::pair<std::string_view, std::string>>;
 
 /// For a terminal: the first few, each with its evidence and fix.
-std::string format_findings(std::span<const Finding> findings, std::span<const FindingRemarks> remarks = {});
+std::string format_findings(std::span<const Finding> findings,
+                            std::span<const FindingRemarks> remarks = {});
 
 /// The technician's list; empty if no cable has to move.
 std::string format_moves(std::span<const Finding> findings);

@@ -69,9 +69,8 @@ std::optional<HttpReply> HttpServer::get(const std::string& path,
   const auto receive = [&](const char* data, std::size_t size) {
     return std::cmp_less_equal(reply.body.append(data, size).size(), limit.count);
   };
-  auto request = std::async(std::launch::async, [&] {
-    return client.Get(base_path_ + path, parameters, {}, receive);
-  });
+  auto request = std::async(std::launch::async,
+                            [&] { return client.Get(base_path_ + path, parameters, {}, receive); });
   if (!await_request(request, client, timeout, progress)) {
     return std::nullopt;
   }
