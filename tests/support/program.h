@@ -9,10 +9,8 @@
 #include "support/errors.h"
 #include "support/temp_folder.h"
 
-namespace railfab {
-
 // The library has an Outcome and a Program too, and some tests link it.
-inline namespace cli {
+namespace railfab::inline cli {
 
 struct Outcome {
   int exit_code;
@@ -50,5 +48,4 @@ class Program : public ::testing::Test {
   TempFolder folder;
 };
 
-}  // namespace cli
-}  // namespace railfab
+}  // namespace railfab::inline cli

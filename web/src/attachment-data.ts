@@ -13,6 +13,8 @@ export interface MeasuredRun {
   /** Of the same job on this design, or why there is none. */
   prediction?: Prediction;
   obstacle?: string;
+  /** Where the log and the design differ. */
+  cautions?: string[];
 }
 
 export interface PortName {

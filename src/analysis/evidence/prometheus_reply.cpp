@@ -141,7 +141,7 @@ class ReplyReader {
   }
 
   void read_series(ondemand::value series) {
-    move_to(series.raw_json_token().data());
+    move_to(series.raw_json_token().begin());
     series_.labels.clear();
     series_.samples.clear();
     for (ondemand::field field : series.get_object()) {
@@ -169,7 +169,7 @@ class ReplyReader {
     int place = 0;
     for (ondemand::value item : pair) {
       if (place++ == 0) {
-        sample.time = Instant{Seconds{double(item)}};
+        sample.time = Instant{Seconds{item.get_double().value()}};
       } else {
         sample.value = value_of(item);
       }

@@ -13,7 +13,16 @@ constexpr auto kSacctFix =
     "run: sacct -a -X -P -S START -o JobID,JobName,User,Start,End,State,NodeList";
 constexpr std::size_t kMostNodesOfJob = 1 << 20;
 
-enum SacctColumn { kJobId, kJobName, kJobUser, kStart, kEnd, kElapsed, kJobState, kNodeList };
+struct SacctRow {
+  const Text& id;
+  const Text& name;
+  const Text& user;
+  const Text& start;
+  const Text& end;
+  const Text& elapsed;
+  const Text& state;
+  const Text& nodes;
+};
 
 // Not `plain_line`, which would take a node list's brackets for a launcher's tag.
 std::vector<std::string> sacct_lines(std::string_view text) {
@@ -112,23 +121,23 @@ Seconds sacct_elapsed(const Text& cell) {
   return Seconds{seconds};
 }
 
-std::optional<Instant> end_of_job(const std::vector<Text>& row, Instant start) {
-  if (!row[kEnd].value.empty() || row[kJobState].value == "RUNNING") {
-    return sacct_time(row[kEnd]);
+std::optional<Instant> end_of_job(const SacctRow& row, Instant start) {
+  if (!row.end.value.empty() || row.state.value == "RUNNING") {
+    return sacct_time(row.end);
   }
-  if (row[kElapsed].value.empty()) {
-    throw InputError({"missing_column", row[kEnd].where, "this job has no End", kSacctFix});
+  if (row.elapsed.value.empty()) {
+    throw InputError({"missing_column", row.end.where, "this job has no End", kSacctFix});
   }
-  return start + sacct_elapsed(row[kElapsed]);
+  return start + sacct_elapsed(row.elapsed);
 }
 
-std::optional<AccountedJob> accounted_job(const std::vector<Text>& row) {
-  const Text& nodes = row[kNodeList];
-  if (row[kJobId].value.find('.') != kNotFound || nodes.value.starts_with("None")) {
+std::optional<AccountedJob> accounted_job(const SacctRow& row) {
+  const Text& nodes = row.nodes;
+  if (row.id.value.find('.') != kNotFound || nodes.value.starts_with("None")) {
     return std::nullopt;
   }
   // The rest of a row without nodes is a prompt, or a remark below the table.
-  const auto start = nodes.value.empty() ? std::nullopt : sacct_time(row[kStart]);
+  const auto start = nodes.value.empty() ? std::nullopt : sacct_time(row.start);
   if (!start) {
     return std::nullopt;
   }
@@ -137,16 +146,16 @@ std::optional<AccountedJob> accounted_job(const std::vector<Text>& row) {
                       .cause = "sacct has cut the node list short: " + in_quotes(nodes.value),
                       .fix = kSacctFix});
   }
-  AccountedJob job{.id = row[kJobId].value,
-                   .name = row[kJobName].value,
-                   .user = row[kJobUser].value,
+  AccountedJob job{.id = row.id.value,
+                   .name = row.name.value,
+                   .user = row.user.value,
                    .start = *start,
                    .end = end_of_job(row, *start),
-                   .is_completed = row[kJobState].value == "COMPLETED",
+                   .is_completed = row.state.value == "COMPLETED",
                    .nodes = expand_host_list(nodes, kMostNodesOfJob)};
   job.origin = {
       nodes.where.file, nodes.where.line,
-      shortened(fmt::format("{} {} {} {}", job.id, job.name, row[kStart].value, nodes.value))};
+      shortened(fmt::format("{} {} {} {}", job.id, job.name, row.start.value, nodes.value))};
   return job;
 }
 
@@ -172,7 +181,8 @@ std::vector<AccountedJob> read_sacct(const File& file) {
               {{"State"}, false},
               {{"NodeList"}, true, true}},
              other_columns, [&](const std::vector<Text>& row) {
-               if (auto job = accounted_job(row)) {
+               if (auto job = accounted_job(
+                       {row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7]})) {
                  jobs.push_back(*std::move(job));
                }
              });

@@ -86,6 +86,7 @@ void Recorder::add(const TimeSeries& series, const std::string& file) {
     return;
   }
   std::vector<std::string_view> port;
+  port.reserve(signal->metric.port_labels.size());
   for (const std::string& label : signal->metric.port_labels) {
     port.push_back(series.label(label));
   }

@@ -134,13 +134,13 @@ class SlowdownInquiry {
       finding.follows_from =
           !is_first && suspect.explains == Explains::symptom && is_firm ? leading : "";
       suspect.cause.measured_loss = slowed.loss();
-      add(std::move(suspect), slowed.job);
+      add(suspect, slowed.job);
     }
     return true;
   }
 
   /// A change that bears on several jobs is told once.
-  void add(CauseSuspect suspect, const AccountedJob& job) {
+  void add(const CauseSuspect& suspect, const AccountedJob& job) {
     std::size_t place = result_.causes.size();
     if (suspect.change != nullptr) {
       place = places_.try_emplace(suspect.change, place).first->second;

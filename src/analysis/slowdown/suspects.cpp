@@ -100,9 +100,10 @@ std::optional<Explains> SuspectSearch::how_well(const WatchedChange& change,
   const bool fits = is_of_size(cause.simulated_loss, slowed.loss());
   if (!came_with(change, slowed)) {
     const bool is_recent = slowed.earliest - timeline_.start_of(change.step.cell) <= kLongestLag;
-    return fits        ? std::optional(Explains::small_fault)
-           : is_recent ? std::optional(Explains::slight_fault)
-                       : std::nullopt;
+    if (fits) {
+      return Explains::small_fault;
+    }
+    return is_recent ? std::optional(Explains::slight_fault) : std::nullopt;
   }
   if (!change.is_fault) {
     if (is_symptom(change) || slowed.earlier) {

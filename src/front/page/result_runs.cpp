@@ -34,8 +34,8 @@ std::vector<Flow> incast_flows(const Fabric& fabric) {
 void add_predictions_of_log(const PageModel& model, const File& log, Json& runs,
                             Progress& progress) {
   AgainstLog against;
+  Warnings about_guesses;
   try {
-    Warnings about_guesses;
     against = predict_against(model.cluster().spec, log, {.options = quick_and_healthy(model)},
                               about_guesses, progress);
   } catch (const InputError& error) {
@@ -48,6 +48,9 @@ void add_predictions_of_log(const PageModel& model, const File& log, Json& runs,
     const auto found = std::ranges::find(against.runs, line, &RunAgainstLog::line);
     if (found != against.runs.end()) {
       run["prediction"] = prediction_json(found->prediction);
+      for (const Diagnostic& guess : about_guesses) {
+        run["cautions"].push_back(guess.cause);
+      }
     } else if (!against.skipped.empty()) {
       const auto own = std::ranges::find(against.skipped, line,
                                          [](const Diagnostic& why) { return why.where.line; });

@@ -1,12 +1,23 @@
 #include "front/serve/design_cache.h"
 
 #include "front/serve/serve_limits.h"
+#include "plan/config/configs.h"
 
 namespace railfab {
 
 ServedDesign::ServedDesign(Spec spec, Progress& progress)
     : cluster(std::move(spec), warnings),
-      deployment(cluster, warnings, {}, default_paths(cluster, {}, warnings, progress)) {}
+      deployment(cluster, warnings, {}, default_paths(cluster, {}, warnings, progress)) {
+  // Beyond this, rendering would hold up every edit.
+  constexpr std::size_t kMostLinksRendered = 1 << 14;
+  if (cluster.fabric.links.size() <= kMostLinksRendered) {
+    render_what_fits(deployment.plans(), warnings, progress);
+  } else {
+    warnings.push_back({.code = "limit",
+                        .cause = "the configs of so large a fabric are not checked while you edit",
+                        .fix = "'railfab build' gives their warnings"});
+  }
+}
 
 std::shared_ptr<DesignCache::Entry> DesignCache::entry_for(const std::string& text,
                                                            const std::vector<std::string>& sets) {

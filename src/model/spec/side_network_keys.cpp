@@ -117,9 +117,10 @@ Key side_network_section(std::string_view name, Spec& spec, const Catalog& catal
     }
   };
   const bool in_starter = name == "storage";
-  return {name, "{nics: 2, nodes: 8, switch: {ports: 64, speed: 200G}}",
-          "likewise frontend, management", read,
-          in_starter ? Key::Starter::commented : Key::Starter::omitted};
+  return {
+      name, "{nics: 2, nodes: 8, switch: {ports: 64, speed: 200G}}",
+      in_starter ? "likewise frontend, management" : "a network of its own, or {shared_with: NAME}",
+      read, in_starter ? Key::Starter::commented : Key::Starter::omitted};
 }
 
 }  // namespace railfab

@@ -19,7 +19,7 @@ class HttpServer {
   static bool is_url(std::string_view text);
 
   /// `http[s]://[USER:PASSWORD@]HOST[:PORT][/PATH]`
-  HttpServer(const std::string& url, std::string bearer_token, Seconds timeout);
+  HttpServer(const std::string& url, std::string bearer_token, Seconds wait);
 
   /// Without the password.
   std::string name() const { return origin_ + base_path_; }

@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "analysis/change/frr_patch.h"
 #include "analysis/evidence/frr_config.h"
@@ -55,6 +56,7 @@ ChangePlan change_between(const std::string& old_spec, const std::string& new_sp
 /// A step that drops traffic has a mark.
 std::vector<std::string> outline_of_plan(const ChangePlan& plan) {
   std::vector<std::string> lines;
+  lines.reserve(plan.steps.size());
   for (const ChangeStep& step : plan.steps) {
     lines.push_back(step.action + ' ' + step.device + (step.apply.drops.empty() ? "" : "!"));
   }
@@ -197,7 +199,8 @@ void expect_patches_to_arrive(const std::string& os, const std::string& name, Re
     RenderedSpec after(random_changing_spec(dice, os));
     const ChangePlan plan = after.since(before.files);
     for (const std::string device : {"leaf01", "spine01"}) {
-      auto config = read(before.text(device + '/' + name));
+      const std::string path = fmt::format("{}/{}", device, name);
+      auto config = read(before.text(path));
       const auto run = [&](const ChangeStep& step, const PatchScript& script) {
         std::vector<File> files = script.files(device);
         // apply.json comes before apply-2.json.
@@ -211,11 +214,11 @@ void expect_patches_to_arrive(const std::string& os, const std::string& name, Re
       for (const ChangeStep& step : plan.steps) {
         run(step, step.apply);
       }
-      EXPECT_EQ(config, read(after.text(device + '/' + name))) << device;
-      for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
-        run(*step, step->rollback);
+      EXPECT_EQ(config, read(after.text(path))) << device;
+      for (const ChangeStep& step : std::views::reverse(plan.steps)) {
+        run(step, step.rollback);
       }
-      EXPECT_EQ(config, read(before.text(device + '/' + name))) << device;
+      EXPECT_EQ(config, read(before.text(path))) << device;
     }
   }
 }

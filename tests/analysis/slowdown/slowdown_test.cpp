@@ -22,7 +22,8 @@ class Slowdown : public ::testing::Test {
     TimeSeries& series = all.emplace_back(TimeSeries{labels});
     for (int minute = 0; minute <= 120; ++minute) {
       const double count = 60 * (early * std::min(minute, 60) + late * std::max(minute - 60, 0));
-      series.samples.push_back({at(minute), is_counter ? count : minute < 60 ? early : late});
+      const double level = minute < 60 ? early : late;
+      series.samples.push_back({at(minute), is_counter ? count : level});
     }
   }
   static Labels nic(int server) {
@@ -69,6 +70,7 @@ class Slowdown : public ::testing::Test {
         {cluster.get(), names, timeline, std::move(recorder).finish(warnings), jobs},
         std::array{&collective_named({"all_reduce"})}, warnings, progress);
     std::vector<std::string> found;
+    found.reserve(result.causes.size());
     for (const SlowdownCause& cause : result.causes) {
       found.push_back(
           fmt::format("{} {}:{}", cause.finding.code, cause.finding.device, cause.finding.port));

@@ -80,9 +80,9 @@ Levels noisy_pace(Dice& dice, int onset, double late) {
   Levels levels;
   const int period = dice.between(12, 40);
   for (int cell = 0; cell < kFourHours.cells(); ++cell) {
-    const double level = (cell < onset ? 100 : late) * dice.real(0.97, 1.03);
-    levels.push_back(dice.one_in(20) ? kNoLevel
-                                     : static_cast<float>(cell % period < 2 ? 5 : level));
+    const double pace = (cell < onset ? 100 : late) * dice.real(0.97, 1.03);
+    const double level = cell % period < 2 ? 5 : pace;
+    levels.push_back(dice.one_in(20) ? kNoLevel : static_cast<float>(level));
   }
   return levels;
 }

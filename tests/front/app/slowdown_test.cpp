@@ -58,7 +58,7 @@ class SlowdownCommand : public Program {
         "--storage.tsdb.path=data --storage.tsdb.retention.time=100y "
         "--web.listen-address=127.0.0.1:0 " +
         flags + " >log 2>&1 & echo $! >pid; }");
-    prometheus_ = std::atoi(folder.read("pid").c_str());
+    std::istringstream(folder.read("pid")) >> prometheus_;
     const std::regex listening(R"(Listening on" address=(127\.0\.0\.1:\d+))");
     for (int round = 0; round < 1200 && prometheus_ > 0; ++round) {
       const std::string log = folder.read("log");
@@ -77,6 +77,7 @@ class SlowdownCommand : public Program {
 };
 
 class RealPrometheus : public SlowdownCommand {
+ protected:
   void SetUp() override {
     if (shell("command -v prometheus promtool >/dev/null") != 0) {
       GTEST_SKIP() << "skipped: Prometheus is not installed";

@@ -53,7 +53,7 @@ TEST(Metrics, RefuseWhatPrometheusWouldAndUnknownKeys) {
            {"labels: {hots: a}", "host"},
            {"labels: {host: 'a) or vector(1'}", "cannot name a label"},
            {"match: {__name__: a}", "cannot name a label"},
-           {"match: {a: \"b\\nc\"}", "one line"},
+           {R"(match: {a: "b\nc"})", "one line"},
            {"match: cluster", "must be a map"}}) {
     const std::string text = "monitoring: {" + section + "}";
     EXPECT_THAT(error_of([&] { metric_of(monitored_spec(text), Signal::gpu_xid); }),

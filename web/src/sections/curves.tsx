@@ -89,6 +89,11 @@ function CurveCard({ collective, ranks, prediction, runs }: Chart): JSX.Element 
           )}
         </p>
       )}
+      {[...new Set(runs.flatMap((run) => run.cautions ?? []))].map((caution) => (
+        <p key={caution} class="detail">
+          <strong>Warning:</strong> {format.sentence(caution)}
+        </p>
+      ))}
       {runs.map((run) => (
         <p class="curve-answer measured-answer">{measuredText(run)}</p>
       ))}
