@@ -144,10 +144,19 @@ test("two clicks give the path in each domain, and the micro-SIDs that SRv6 woul
       await assertPathIs(page, pair, domain);
       await device(page, `${domain}01`).waitFor();
     }
+    await press(page, "storage");
+    await shows(page, '[data-device="storage-leaf01"] text', "storage-leaf01");
+    await enter(page, "Name", "leaf01");
+    await page.locator('[data-details="storage-leaf01"]').waitFor();
+    await shows(page, "#link-load h3", "backend");
     await press(page, "scale-up");
     await page.locator('[data-frame="domain 7"]').waitFor();
     await enter(page, "To", "gpu001:0");
     await shows(page, "#fabric-path", "both ends are");
+    for (const absent of ["16", "gpu002:2", "gpu009:0"]) {
+      await enter(page, "To", absent);
+      await shows(page, "#fabric-path", `There is no GPU '${absent}'`);
+    }
   }));
 
 test("the report says when it has only one of several equal paths", () =>
@@ -187,7 +196,15 @@ test("pods open into devices and devices into ports, also by keyboard", () =>
     assert.equal(await page.locator("[data-frame]").count(), Math.ceil(300 / 64));
     assert.equal(await page.locator("[data-device]").count(), 0);
     await assertNothingOverlaps(page);
+    const { width, height } = page.viewportSize() ?? { width: 0, height: 0 };
+    await page.setViewportSize({ width: 380, height });
+    await page.locator(".fabric-picture svg").evaluate(async (svg: SVGSVGElement) => {
+      while (svg.viewBox.baseVal.width > 380) await new Promise(requestAnimationFrame);
+    });
+    await shows(page, '[data-frame="pod 1"] .contents text', "64");
     await page.locator('[data-frame="pod 1"]').click();
+    await shows(page, ".row-label", "cores");
+    await page.setViewportSize({ width, height });
     await gpu(page, "gpu065:0").click();
     await assertNothingOverlaps(page);
     assert.equal(await page.locator("[data-port]").count(), 0);
@@ -216,6 +233,10 @@ test("each heat map's busiest link takes as long as simulate says the flows do",
       // The flows also wait some microseconds for switches and cables.
       assert.ok(Math.abs(parseFloat(shown) - results[0].time_us / 1000) < 0.05, shown);
     }
+    // Spraying is even, so it has the scale's first colour and none hotter.
+    const hot = 'path:is([style*="heat-3"], [style*="heat-4"], [style*="heat-5"])';
+    assert.equal(await page.locator(`[data-balancer=spray] ${hot}`).count(), 0);
+    assert.notEqual(await page.locator(`[data-balancer=ecmp] ${hot}`).count(), 0);
     await page.locator("[data-balancer=ecmp] svg").hover({ position: { x: 2, y: 2 } });
     await shows(page, "[data-balancer=ecmp] figcaption", /leaf01, link 1: [\d.]+ ms/);
   }));
@@ -243,14 +264,23 @@ test("live, sessions, next hops, paths and load follow a failed switch, link and
     await gpu(page, "gpu008:0").click();
     await assertPathIs(page, "rails.yaml 0 14");
 
-    await press(page, "click to fail");
+    const offer = page.locator(".fabric-offer button");
     await device(page, "spine01").click();
+    await offer.click();
     await sessions("15 of 20");
     await page.locator('.down[data-device="spine01"]').waitFor();
     await shows(page, "[aria-label=Hops]", "3 next hops");
     await assertPathIs(page, "rails.yaml 0 14 --fail spine01");
     await page.locator("[data-balancer=spray] .heat-down").waitFor();
-    await device(page, "spine01").click();
+    await offer.click();
+    await sessions("20 of 20");
+
+    await device(page, "leaf02").click();
+    await offer.click();
+    await page.locator('.nic-down[data-gpu="gpu001:1"]').waitFor();
+    assert.equal(await page.locator(".gpu.nic-down").count(), 4);
+    assert.equal(await page.locator(".wire.near").count(), 0);
+    await offer.click();
     await sessions("20 of 20");
 
     await enter(page, "Name", "leaf01");

@@ -3,6 +3,7 @@ import { after, afterEach, before, describe, it } from "node:test";
 import type { Browser, Page } from "playwright-core";
 import type { Exploration, Gate, PacketRun } from "../src/attachment-data";
 import type { Design, Failures, Prediction, Predictions } from "../src/data";
+import { bytes } from "../src/format";
 import { assertShows, chromiumPath, launchBrowser, openPage, Workspace } from "./harness";
 import { serve, type Served } from "./live-harness";
 
@@ -117,6 +118,11 @@ describe("the page's results", { skip: chromiumPath ? false : "no chromium on PA
         result.bound_busbw_GBps,
       ]);
       await assertShows(page, "#summary .range", [result.busbw_low_GBps, result.busbw_high_GBps]);
+      const whisker = page.locator("#summary .whisker").first();
+      const [low, high] = await Promise.all(
+        ["x1", "x2"].map(async (end) => parseFloat((await whisker.getAttribute(end)) ?? "")),
+      );
+      assert.ok(Math.abs(low / high - result.busbw_low_GBps / result.busbw_high_GBps) < 1e-6);
       assert.equal(await page.locator("#warnings li", { hasText: "NO_SUCH_VARIABLE" }).count(), 1);
       const box = await page.locator("#summary").boundingBox();
       assert.ok(box && box.y + box.height <= 720);
@@ -198,6 +204,9 @@ describe("the page's results", { skip: chromiumPath ? false : "no chromium on PA
       const peak = Math.max(...series.queues.flatMap((queue) => queue.queued_bytes));
       assert.ok(peak <= deepest && peak > 0.9 * deepest, `${peak} bytes, not ${deepest}`);
       const card = page.locator("#packets figure").first();
+      assert.ok(
+        (await card.locator(".legend").innerText()).endsWith(`True peak: ${bytes(deepest)}`),
+      );
       assert.equal(await card.locator(".queue").count(), series.queues.length);
       assert.equal(await card.locator(".pause").count(), series.pauses.length);
     });
@@ -326,6 +335,18 @@ describe("the page's results", { skip: chromiumPath ? false : "no chromium on PA
       await page.waitForSelector(`[data-rack=${rack}] .mount.floor-failed`);
       await page.locator(".floor-plan").press("Enter");
       await page.waitForSelector("#failed-busbw", { state: "detached" });
+
+      await page.locator('[data-link^="leaf01:"]').first().dispatchEvent("click");
+      await page.waitForSelector('[aria-label^="Repair leaf01:"]');
+      const cables = csvRows(space.read("out/cables.csv")).filter(
+        (row) => row.a_device === "gpu001",
+      );
+      for (const leafRack of new Set(cables.map((row) => row.b_rack)))
+        await page.click(`#floor-${leafRack}`);
+      await page.getByLabel("Row of racks").selectOption("0");
+      await page.locator(".mount.floor-cut-off", { hasText: "gpu001" }).waitFor();
+      await page.waitForSelector('.cut-off[data-device="gpu001"]');
+      await page.waitForSelector('.down[data-device="leaf01"]');
     });
   });
 });

@@ -7,13 +7,16 @@ const MIDDLE = HEIGHT / 2;
 const BAR_HEIGHT = 16;
 const WHISKER_CAP = 4;
 
-/** A prediction as a bar with p5–p95 whiskers, beside its bound. It stretches to its container. */
+/** A prediction as a bar with whiskers, beside its bound. It stretches to its container. */
 export function BandwidthBar({
   result,
   fullScale,
+  whiskers: [low, high],
 }: {
   result: Result;
   fullScale: number;
+  /** In GB/s. */
+  whiskers: [low: number, high: number];
 }): JSX.Element {
   // A job of one rank has a bus bandwidth, and so a scale, of zero.
   const x = (value: number): string => `${fullScale > 0 ? (100 * value) / fullScale : 0}%`;
@@ -23,12 +26,7 @@ export function BandwidthBar({
   const upright = (style: string, value: number, reach: number): JSX.Element => (
     <line class={style} x1={x(value)} x2={x(value)} y1={MIDDLE - reach} y2={MIDDLE + reach} />
   );
-  const {
-    busbw_GBps: predicted,
-    busbw_p5_GBps: low,
-    busbw_p95_GBps: high,
-    bound_busbw_GBps: bound,
-  } = result;
+  const { busbw_GBps: predicted, bound_busbw_GBps: bound } = result;
   const label = `Predicted ${format.decimal(predicted)} GB/s, capacity bound ${format.decimal(bound)} GB/s`;
   return (
     <svg class="bandwidth-bar" height={HEIGHT} role="img" aria-label={label}>

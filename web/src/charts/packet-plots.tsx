@@ -20,11 +20,19 @@ function timeAxis({ time_us }: PacketSeries, frame: Frame): Axis {
   return linearAxis(time_us.at(-1) ?? 0, across(frame), "Time, µs", format.number);
 }
 
-export function QueuePlot({ series }: { series: PacketSeries }): JSX.Element {
+/** `peak` is in bytes. The series are samples, which can miss it. */
+export function QueuePlot({ series, peak }: { series: PacketSeries; peak: number }): JSX.Element {
   if (series.queues.length === 0) return <p class="absent">No queue built up.</p>;
   const x = timeAxis(series, QUEUE_FRAME);
-  const deepest = Math.max(...series.queues.flatMap((queue) => queue.queued_bytes));
-  const y = linearAxis(deepest / KIB, upwards(QUEUE_FRAME), "Deepest queues, KiB", format.number);
+  const deepest = Math.max(peak, ...series.queues.flatMap((queue) => queue.queued_bytes));
+  const y = linearAxis(
+    deepest / KIB,
+    upwards(QUEUE_FRAME),
+    "Deepest queues, sampled, KiB",
+    format.number,
+  );
+  const [left, right] = across(QUEUE_FRAME);
+  const level = y.scale(deepest / KIB);
   const path = line<number>(
     (_, step) => x.scale(series.time_us[step] ?? 0),
     (bytes) => y.scale(bytes / KIB),
@@ -35,9 +43,16 @@ export function QueuePlot({ series }: { series: PacketSeries }): JSX.Element {
         {series.queues.map((queue, index) => (
           <path class={`queue hue-${index}`} d={path(queue.queued_bytes) ?? ""} />
         ))}
+        <line class="peak" x1={left} x2={right} y1={level} y2={level} />
       </Plot>
       <Legend
-        entries={series.queues.map((queue, index) => [`swatch-hue hue-${index}`, portName(queue)])}
+        entries={[
+          ...series.queues.map((queue, index): [string, string] => [
+            `swatch-hue hue-${index}`,
+            portName(queue),
+          ]),
+          ["swatch-peak", `True peak: ${format.bytes(deepest)}`],
+        ]}
       />
     </div>
   );

@@ -4,7 +4,7 @@ import type { LiveSource, Source } from "../source";
 import { usePart } from "../use-part";
 import { Facts } from "./controls";
 import type { DeviceDetails, PortRow } from "./data";
-import { FailButton } from "./faults";
+import { FailButton, whyDown } from "./faults";
 
 function NextHops({ groups, is_sample }: NonNullable<DeviceDetails["next_hops"]>): JSX.Element {
   return (
@@ -76,10 +76,12 @@ function Ports({ device, live, onSelect }: PortsProps): JSX.Element {
 interface DevicePanelProps {
   source: Source;
   name: string;
+  failed: ReadonlySet<string>;
   onSelect(name: string): void;
 }
 
-export function DevicePanel({ source, name, onSelect }: DevicePanelProps): JSX.Element | null {
+export function DevicePanel(props: DevicePanelProps): JSX.Element | null {
+  const { source, name, failed, onSelect } = props;
   const { data: device, error, isLoading } = usePart<DeviceDetails>(source, "device", { name });
   const { live } = source;
   if (error) return <p role="alert">{error}</p>;
@@ -96,7 +98,7 @@ export function DevicePanel({ source, name, onSelect }: DevicePanelProps): JSX.E
     <div data-details={device.name}>
       <Facts
         facts={[
-          ["Role", device.role + (device.is_down ? ", failed" : "")],
+          ["Role", device.role + (device.is_down ? `, ${whyDown(device.name, failed)}` : "")],
           ["Model", device.model],
           ["Rack", device.rack && `${device.rack}, unit ${device.unit}`],
           ["ASN", device.asn?.toString()],

@@ -5,14 +5,17 @@ import { number } from "../format";
 import type { Source } from "../source";
 import { usePart } from "../use-part";
 import { type Network, type Outline, type Route, SCALE_UP, type Section } from "./data";
-import { type Graph, graphOf } from "./graph";
+import { type Graph, graphOf, portLabel } from "./graph";
 import { layOutScaleUp, layOutSections, layOutTorus, sectionTitle } from "./layout-others";
 import { layOutTiers } from "./layout-tiers";
 import { Picture, type PictureProps } from "./picture";
 import { type Block, sceneOf } from "./scene";
 import { hue, SERIES_COLOURS } from "./shapes";
 
-export interface DiagramProps extends Pick<PictureProps, "look" | "selected" | "sought"> {
+export interface DiagramProps extends Pick<
+  PictureProps,
+  "look" | "selected" | "sought" | "onSeek"
+> {
   source: Source;
   outline: Outline;
   network: Network;
@@ -21,6 +24,8 @@ export interface DiagramProps extends Pick<PictureProps, "look" | "selected" | "
   /** Undefined is the overview. */
   onSection(section?: number): void;
 }
+
+const DAMAGE = { down: "failed", "cut-off": "cut off", "nic-down": "GPU with a link down" };
 
 function Legend({ look }: Pick<DiagramProps, "look">): JSX.Element {
   const count = look.colours > 1 ? Math.min(look.colours, SERIES_COLOURS) : 0;
@@ -33,6 +38,13 @@ function Legend({ look }: Pick<DiagramProps, "look">): JSX.Element {
         </li>
       ))}
       {look.colours > SERIES_COLOURS && <li>and so on, repeating</li>}
+      {look.failed.size > 0 &&
+        Object.entries(DAMAGE).map(([style, meaning]) => (
+          <li key={style}>
+            <span class={`chip ${style}`} />
+            {meaning}
+          </li>
+        ))}
     </ul>
   );
 }
@@ -70,7 +82,7 @@ function SectionPicture(props: DiagramProps & { section: Section }): JSX.Element
   const isScaleUp = domain === SCALE_UP;
   const cables = route?.hops.filter(({ kind }) => kind === "cable") ?? [];
   const broken = graph.links.filter(
-    ({ isUp, ends }) => !isUp && ends.every(({ device }) => !device.is_down),
+    ({ isUp, ends }) => !isUp && ends.some((end) => props.look.failed.has(portLabel(end))),
   );
   return (
     <Picture

@@ -1,6 +1,9 @@
 // What only the live page has: failing things, and what routing makes of that.
 import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
 import { number } from "../format";
+import { type FloorJson, floorRacks } from "../sections/floor-plan";
+import type { Rack } from "../sections/racks";
 import type { LiveSource, Source } from "../source";
 import { usePart } from "../use-part";
 import { Facts } from "./controls";
@@ -13,6 +16,42 @@ function faultNamed(live: LiveSource, names: string[]): string | undefined {
 
 export function toggleFault(live: LiveSource, ...names: [string, ...string[]]): void {
   live.toggleFault(faultNamed(live, names) ?? names[0]);
+}
+
+async function namesInFailedRacks(source: Source, signal?: AbortSignal): Promise<string[]> {
+  const faults = source.live?.faults.value ?? [];
+  if (!faults.some((name) => name.startsWith("rack="))) return [];
+  const isFailed = ({ name }: { name: string }): boolean => faults.includes(`rack=${name}`);
+  const floor = (await source.part<FloorJson>("floor", {}, signal)) as FloorJson;
+  const rows = new Set(
+    floorRacks(floor)
+      .filter(isFailed)
+      .map(({ row }) => `${row}`),
+  );
+  const racks = await Promise.all(
+    [...rows].map((row) => source.part<Rack[]>("rack_row", { row }, signal)),
+  );
+  return racks
+    .flatMap((row) => row?.filter(isFailed) ?? [])
+    .flatMap(({ devices }) => devices.map(({ name }) => name));
+}
+
+/** The faults, and the devices in failed racks. Any other device without a link is only cut off. */
+export function useFailed(source: Source): ReadonlySet<string> {
+  const asked = useMemo(
+    (): Source => ({
+      ...source,
+      part: <T,>(_: string, __: unknown, signal?: AbortSignal) =>
+        namesInFailedRacks(source, signal) as Promise<T>,
+    }),
+    [source],
+  );
+  const inRacks = usePart<string[]>(asked, "").data ?? [];
+  return new Set([...(source.live?.faults.value ?? []), ...inRacks]);
+}
+
+export function whyDown(name: string, failed: ReadonlySet<string>): string {
+  return failed.has(name) ? "failed" : "cut off";
 }
 
 interface FailButtonProps {

@@ -1,4 +1,5 @@
 // Joins a path from the pieces of src/front/page/fabric_ways.cpp.
+import type { Summary } from "../data";
 import type { Query, Source } from "../source";
 import type { Archive } from "./archive";
 import { type Hop, type Outline, type Route, SCALE_UP, type Section, type Trace } from "./data";
@@ -51,8 +52,13 @@ function heldServers(archive: Archive): Map<number, string> {
   }
 }
 
-/** A rank, a server or `server:gpu`, as `trace` takes them. */
-function findGpu(text: string, servers: Map<number, string>, gpus: number): Gpu | undefined {
+/** A rank, a server or `server:gpu`, as `trace` takes them. Undefined for a rank that is not held. */
+function findGpu(
+  text: string,
+  servers: Map<number, string>,
+  gpus: number,
+  serverCount: number,
+): Gpu | undefined {
   const named = (name: string): number | undefined =>
     [...servers].find(([, own]) => own === name)?.[0];
   const [, name = "", place] = /^(.*):(\d+)$/.exec(text) ?? [];
@@ -62,8 +68,17 @@ function findGpu(text: string, servers: Map<number, string>, gpus: number): Gpu 
   } else if (server === undefined) {
     [server, index] = [named(name), Number(place)];
   }
-  const serverName = servers.get(server ?? -1);
-  if (server === undefined || serverName === undefined || index >= gpus) return undefined;
+  const noSuchGpu = (why: string): Error => new Error(`There is no GPU '${text}': ${why}.`);
+  if (server === undefined && servers.size < serverCount) {
+    throw new Error(
+      `This report does not hold '${text}', or there is no such GPU. railfab trace and railfab serve know them all.`,
+    );
+  }
+  if (server === undefined) throw noSuchGpu(`write a rank, or a name such as ${servers.get(0)}:0`);
+  if (server >= serverCount) throw noSuchGpu(`the ranks are 0 to ${serverCount * gpus - 1}`);
+  if (index >= gpus) throw noSuchGpu(`a server's GPUs are 0 to ${gpus - 1}`);
+  const serverName = servers.get(server);
+  if (serverName === undefined) return undefined;
   return {
     server,
     serverName,
@@ -140,7 +155,10 @@ export async function joinTrace(
   const outline = (await source.part<Outline>("fabric")) as Outline;
   const gpus = outline.gpu_rails.length;
   const servers = heldServers(archive);
-  const [from, to] = [query.from, query.to].map((text = "") => findGpu(text, servers, gpus));
+  const { design } = (await source.part<Summary>("summary")) as Summary;
+  const [from, to] = [query.from, query.to].map((text = "") =>
+    findGpu(text, servers, gpus, design.servers),
+  );
   if (!from || !to) return undefined;
   if (from.rank === to.rank) throw new Error(`both ends are '${to.label}'`);
 

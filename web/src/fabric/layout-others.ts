@@ -122,7 +122,7 @@ export function layOutSections({ sections, shared }: Network, showsShared: boole
   const { w } = whole;
   const label = `links between ${counted(sections.length, "section")}`;
   const rows = shared.map(({ count, role, failed }): Block => {
-    const text = countedRole(count, role) + (failed > 0 ? `, ${number(failed)} failed` : "");
+    const text = countedRole(count, role) + (failed > 0 ? `, ${number(failed)} down` : "");
     const h = heightAcross(w);
     return stack([
       spacer(GAP),

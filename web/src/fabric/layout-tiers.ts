@@ -30,6 +30,8 @@ import {
 
 const LEVELS = ["site", "zone", "pod", "group"] as const;
 const SWITCH_WIDTH = { least: 26, most: 110 };
+// A long name widens its switch, so that it can be read at half size.
+const WIDTH_A_CHARACTER = 13;
 const MOST_SWITCHES_OUTSIDE = 128;
 const MOST_GROUPS_WITH_CHORDS = 12;
 const MOST_ARCS = 40;
@@ -85,7 +87,8 @@ const isSideways = ({ ends }: Link): boolean => ends[0].device.tier === ends[1].
 function switchRow(switches: Device[], room: number): Grid {
   const gap = GAP / 2;
   const columns = columnsFor(switches.length, SWITCH_WIDTH.least - gap, room);
-  const w = Math.min(SWITCH_WIDTH.most, Math.max(SWITCH_WIDTH.least, (room + gap) / columns - gap));
+  const most = Math.max(SWITCH_WIDTH.most, (switches[0]?.name.length ?? 0) * WIDTH_A_CHARACTER);
+  const w = Math.min(most, Math.max(SWITCH_WIDTH.least, (room + gap) / columns - gap));
   const cells = switches.map((device) => cellBlock(device, w, heightAcross(room)));
   return grid(cells, columns, Math.max(gap, Math.min(w, room / columns - w)), gap);
 }

@@ -1,7 +1,8 @@
 // Heat maps of the links between switches, one for each way to balance them.
+import { scaleLinear } from "d3-scale";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { bytes, counted, number } from "../format";
+import { bytes, counted, decimal, number } from "../format";
 import type { Source } from "../source";
 import { usePart } from "../use-part";
 import { groupBy } from "./graph";
@@ -37,7 +38,10 @@ interface LinkLoad {
   runs: HeatRun[];
 }
 
-const WARM_STEPS = 5;
+// Of the theme's colours, `--heat-0` is idle, `--heat-1` the best balancer's, and this the last.
+const HOTTEST = 5;
+// Finer than the eye tells apart, and few enough for one shape each.
+const SHADES_A_COLOUR = 25;
 const TITLES: Record<string, string> = {
   ecmp: "ECMP",
   srv6: "SRv6",
@@ -46,15 +50,26 @@ const TITLES: Record<string, string> = {
   adaptive: "Adaptive routing",
 };
 
-/** The nearest step, but idle links have one to themselves. */
-function heatClass(ms: number | null, most: number): string {
-  if (ms === null) return "heat-down";
-  const step = Math.max(1, Math.round((ms / most) * WARM_STEPS));
-  return `heat-${ms === 0 ? 0 : step}`;
+/** From a link's time to its place among the theme's colours. */
+type Heat = ReturnType<typeof scaleLinear<number>>;
+
+/** Anchored at the best balancer, so that a fabric which all of them balance stays cool. */
+function heatOf({ runs }: LinkLoad): Heat {
+  const times = runs.flatMap((run) => run.busiest_ms || []);
+  const best = times.length > 0 ? Math.min(...times) : 0;
+  return scaleLinear([0, best, Math.max(HOTTEST * best, ...times)], [0, 1, HOTTEST]).clamp(true);
 }
 
-function HeatMap(props: { grid: HeatGrid; cells: Cells; most: number }): JSX.Element {
-  const { grid, cells, most } = props;
+function colourOf(ms: number | null, heat: Heat): string {
+  if (ms === null) return "var(--series-none)";
+  const place = ms && Math.max(1, Math.round(heat(ms) * SHADES_A_COLOUR)) / SHADES_A_COLOUR;
+  const below = Math.min(Math.floor(place), HOTTEST - 1);
+  const share = Math.round(100 * (place - below));
+  return `color-mix(in srgb, var(--heat-${below + 1}) ${share}%, var(--heat-${below}))`;
+}
+
+function HeatMap(props: { grid: HeatGrid; cells: Cells; heat: Heat }): JSX.Element {
+  const { grid, cells, heat } = props;
   const [pointed, setPointed] = useState<string>();
   const rowHeight = Math.min(1.5, (grid.columns * 0.55) / cells.length);
   const squares = cells.flatMap((row, y) => row.map((ms, x) => ({ ms, x, y })));
@@ -76,10 +91,11 @@ function HeatMap(props: { grid: HeatGrid; cells: Cells; most: number }): JSX.Ele
         onPointerMove={point}
         onPointerLeave={() => setPointed(undefined)}
       >
-        {[...groupBy(squares, ({ ms }) => heatClass(ms, most))].map(([name, own]) => (
+        {[...groupBy(squares, ({ ms }) => colourOf(ms, heat))].map(([fill, own]) => (
           <path
-            key={name}
-            class={name}
+            key={fill}
+            class={own[0]?.ms === null ? "heat-down" : undefined}
+            style={{ fill }}
             d={own
               .map(({ x, y }) => `M${x},${y * rowHeight}h.92v${rowHeight * 0.92}h-.92z`)
               .join("")}
@@ -94,29 +110,34 @@ function HeatMap(props: { grid: HeatGrid; cells: Cells; most: number }): JSX.Ele
   );
 }
 
-function HeatScale({ most, hasDown }: { most: number; hasDown: boolean }): JSX.Element {
+function HeatScale({ heat, hasDown }: { heat: Heat; hasDown: boolean }): JSX.Element {
+  const best = heat.invert(1);
+  const stops = Array.from({ length: best > 0 ? HOTTEST + 1 : 1 }, (_, stop) => heat.invert(stop));
+  const ramp = `linear-gradient(to right in srgb, ${stops.map((ms) => colourOf(ms, heat)).join()})`;
   return (
-    <ul class="fabric-legend" aria-label="Time that a link is busy">
-      {Array.from({ length: WARM_STEPS + 1 }, (_, step) => (
-        <li key={step}>
-          <span class={`chip heat-${step}`} />
-          {step === 0
-            ? "idle"
-            : `about ${number(Math.round((most * step * 10) / WARM_STEPS) / 10)} ms`}
-        </li>
-      ))}
-      {hasDown && (
-        <li>
-          <span class="chip heat-down" />
-          down
-        </li>
-      )}
-    </ul>
+    <div class="heat-scale" role="group" aria-label="Time that a link is busy">
+      <ol style={{ "--ramp": ramp }}>
+        {stops.map((ms, stop) => (
+          <li key={stop}>{stop === 0 ? "idle" : `${decimal(ms)} ms`}</li>
+        ))}
+      </ol>
+      <ul class="fabric-legend">
+        {hasDown && (
+          <li>
+            <span class="chip hue-none" />
+            down
+          </li>
+        )}
+        {best > 0 && (
+          <li>{decimal(best)} ms is the busiest link under the best of these balancers.</li>
+        )}
+      </ul>
+    </div>
   );
 }
 
 function Maps({ load }: { load: LinkLoad }): JSX.Element {
-  const most = Math.max(...load.runs.map((run) => run.busiest_ms ?? 0));
+  const heat = heatOf(load);
   return (
     <>
       <p class="fabric-note">
@@ -140,7 +161,7 @@ function Maps({ load }: { load: LinkLoad }): JSX.Element {
                   </span>
                 </p>
                 {load.grids.map((grid, index) => (
-                  <HeatMap key={index} grid={grid} cells={run.cells[index] ?? []} most={most} />
+                  <HeatMap key={index} grid={grid} cells={run.cells[index] ?? []} heat={heat} />
                 ))}
               </>
             )}
@@ -148,7 +169,7 @@ function Maps({ load }: { load: LinkLoad }): JSX.Element {
         ))}
       </div>
       <HeatScale
-        most={most}
+        heat={heat}
         hasDown={load.runs.some((run) => !run.why_none && run.cells.flat(2).includes(null))}
       />
     </>
@@ -160,7 +181,7 @@ export function LoadMaps({ source }: { source: Source }): JSX.Element {
   const reason = error ?? data?.why_none;
   return (
     <div class="card" id="link-load" aria-busy={isLoading}>
-      <h3>Link load</h3>
+      <h3>Link load on the backend</h3>
       {reason ? <p class="fabric-note">Skipped: {reason}.</p> : data && <Maps load={data} />}
     </div>
   );

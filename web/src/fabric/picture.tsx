@@ -1,13 +1,15 @@
 // A scene that zooms: groups open into devices, and devices into ports.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { FailButton } from "./faults";
 import type { Device, Link } from "./graph";
-import { type Frame, middleX, type Rect, type Scene } from "./scene";
+import { type Cell, type Frame, middleX, type Rect, type Scene } from "./scene";
 import {
   BarShape,
   CellShape,
   FrameShape,
   type Look,
+  RowLabels,
   showsPorts,
   TrunkShape,
   WireShape,
@@ -25,8 +27,10 @@ export interface PictureProps {
   selected?: string;
   /** Each new one is zoomed to. */
   sought?: { name: string };
+  /** Takes the whole name of a device that was sought by the end of it. */
+  onSeek(name: string): void;
   path: Link[];
-  /** The links that are down between devices that are up. */
+  /** The links that were failed by themselves, and not with a device. */
   broken: Link[];
   onOpenSection(section: number): void;
   /** Given where zooming out leads to an overview. */
@@ -63,6 +67,21 @@ function ZoomButtons({ view }: { view: Viewport }): JSX.Element {
   );
 }
 
+/** Stands on the selected switch, clear of the links that meet at its middle. */
+function FailOffer({ cell, look }: { cell: Cell; look: Look }): JSX.Element | null {
+  const { live, view } = look;
+  const rect = view.rect(cell);
+  const { name } = cell.device;
+  const x = Math.max(0, Math.min(middleX(rect), view.width));
+  const side = x < view.width / 2 ? { left: x } : { right: view.width - x };
+  const isInFailedRack = look.failed.has(name) && !live?.faults.value.includes(name);
+  return live && !isInFailedRack ? (
+    <div class="fabric-offer" style={{ top: Math.max(rect.y, 0), ...side }}>
+      <FailButton live={live} names={[name]} what={name} />
+    </div>
+  ) : null;
+}
+
 export function Picture(props: PictureProps): JSX.Element {
   const { scene, selected, sought, onOpenSection, onLeave } = props;
   const view = useZoom(scene);
@@ -78,6 +97,8 @@ export function Picture(props: PictureProps): JSX.Element {
   useEffect(() => {
     const cell = cells.find(({ device }) => device.name === sought?.name);
     if (cell) view.zoomTo({ x: cell.x - 30, y: cell.y - 20, w: cell.w + 60, h: cell.h + 40 });
+    const alike = cells.filter(({ device }) => device.name.endsWith(`-${sought?.name}`));
+    if (!cell && alike[0] && alike.length === 1) props.onSeek(alike[0].device.name);
   }, [sought]);
 
   const isClosed = (frame: Frame): boolean =>
@@ -89,10 +110,13 @@ export function Picture(props: PictureProps): JSX.Element {
     if (frame.section !== undefined) onOpenSection(frame.section);
     else view.zoomTo({ ...frame, h: Math.min(frame.h, view.height / LEAST_OPEN_ZOOM / 1.5) });
   };
-  // Among its ports, a device's links would be a tangle, so each shows by itself.
+  const shown = cells.filter((cell) => isVisible(cell) && isOpen([cell.x, cell.y]));
+  const offered = shown.find(({ device }) => device.name === selected && device.tier > 0);
+  // Among its ports, a device's links would be a tangle, so each shows by itself. Those of a device
+  // that is down show as marks on the GPUs.
   const near = cells
     .filter(({ device }) => device === hovered || device.name === selected)
-    .filter((cell) => !showsPorts(cell, view))
+    .filter((cell) => !showsPorts(cell, view) && !cell.device.is_down)
     .flatMap(({ device }) => device.ports.map(({ link }) => link))
     .concat(hovered && "ends" in hovered ? [hovered] : []);
   const wires = (links: Link[], emphasis: "plain" | "near" | "path"): JSX.Element => (
@@ -141,15 +165,15 @@ export function Picture(props: PictureProps): JSX.Element {
         </g>
         <g>{frames(closed)}</g>
         <g>
-          {cells.map(
-            (cell, index) =>
-              isVisible(cell) &&
-              isOpen([cell.x, cell.y]) && <CellShape key={index} cell={cell} look={look} />,
-          )}
+          {shown.map((cell) => (
+            <CellShape key={`${cell.x} ${cell.y}`} cell={cell} look={look} />
+          ))}
         </g>
+        <RowLabels cells={cells.filter((cell) => isOpen([cell.x, cell.y]))} view={view} />
         {wires(props.broken, "near")}
         {wires(props.path, "path")}
       </svg>
+      {offered && <FailOffer cell={offered} look={look} />}
       <div class="fabric-foot">
         {props.children}
         <ZoomButtons view={view} />

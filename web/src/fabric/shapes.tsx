@@ -1,7 +1,9 @@
 // The things in the picture. Each shows as much as its size on the screen has room for.
 import type { JSX } from "preact";
 import { counted, number } from "../format";
-import { type Device, farEnd, type Link, type Port, portLabel } from "./graph";
+import type { LiveSource } from "../source";
+import { whyDown } from "./faults";
+import { type Device, farEnd, groupBy, type Link, type Port, portLabel } from "./graph";
 import {
   type Bar,
   type Cell,
@@ -19,6 +21,7 @@ import type { Viewport } from "./use-zoom";
 
 // The mean width of a character, at the picture's font size.
 const CHARACTER = 6.1;
+const LINE = 11;
 const LEAST_PORT = 9;
 export const SERIES_COLOURS = 8;
 
@@ -33,6 +36,9 @@ export interface Look {
   colours: number;
   /** Names of devices and labels of GPUs. */
   marked: ReadonlySet<string>;
+  /** As `useFailed` gives them. */
+  failed: ReadonlySet<string>;
+  live?: LiveSource;
   onDevice(device: Device): void;
   onGpu(label: string, server: Device): void;
   onLink(link: Link, from: Device): void;
@@ -52,8 +58,9 @@ function fitting(width: number, ...texts: (string | undefined)[]): string | unde
   return texts.find((text) => text !== undefined && text.length * CHARACTER <= width);
 }
 
+/** A dropped prefix leaves a mark, since the rest may be another device's whole name. */
 function nameWithin(width: number, name: string): string | undefined {
-  return fitting(width, name, name.split("-").at(-1), /\d+$/.exec(name)?.[0]);
+  return fitting(width, name, name.replace(/^.*-/, "…"), /\d+$/.exec(name)?.[0]);
 }
 
 function Centred({ rect, text }: { rect: Rect; text?: string }): JSX.Element | null {
@@ -62,6 +69,37 @@ function Centred({ rect, text }: { rect: Rect; text?: string }): JSX.Element | n
       {text}
     </text>
   );
+}
+
+/** Says what each row of switches is, where they are too small for their names. */
+export function RowLabels({ cells, view }: { cells: Cell[]; view: Viewport }): JSX.Element {
+  const nameless = cells.filter(
+    ({ device, gpus, w }) =>
+      device.tier > 0 && gpus.length === 0 && !nameWithin(w * view.k - 4, device.name),
+  );
+  const labels = [...groupBy(nameless, ({ device, y }) => `${device.role} ${y}`)].map(
+    ([key, row]) => {
+      const [first, last] = [row[0], row.at(-1)] as [Cell, Cell];
+      const [from, to] = [view.rect(first), view.rect(last)];
+      const [left, right] = [Math.max(from.x, 0), Math.min(to.x + to.w, view.width)];
+      const count = countedRole(row.length, first.device.role);
+      const text = fitting(
+        (right - left) / 2,
+        `${count}, ${first.device.name} to ${last.device.name}`,
+        count,
+      );
+      if (!text) return null;
+      const [w, h] = [text.length * CHARACTER + LINE, LINE + 2];
+      const rect = { x: (left + right - w) / 2, y: from.y + (from.h - h) / 2, w, h };
+      return (
+        <g key={key} class="row-label">
+          <rect {...box(rect)} rx={3} />
+          <Centred rect={rect} text={text} />
+        </g>
+      );
+    },
+  );
+  return <g>{labels}</g>;
 }
 
 export function showsPorts(cell: Cell, view: Viewport): boolean {
@@ -92,22 +130,30 @@ function PortShape({ cell, port, look }: { cell: Cell; port: Port; look: Look })
   );
 }
 
+/** Where GPUs have no rails, all of a server's links are each GPU's. */
+function hasLinkDown({ ports, tier }: Device, rail?: number): boolean {
+  return (
+    tier === 0 && ports.some(({ link }) => !link.isUp && (rail === undefined || link.rail === rail))
+  );
+}
+
 function GpuShape({ cell, place, look }: { cell: Cell; place: number; look: Look }): JSX.Element {
   const index = cell.gpus[place] as number;
   const label = `${cell.device.name}:${index}`;
   const rect = look.view.rect(gpuRect(cell, place));
   const colour = hue(look.colouring === "rail" ? look.gpuRails[index] : undefined);
+  const isHit = hasLinkDown(cell.device, look.gpuRails[index]);
   const click = (event: Event): void => {
     event.stopPropagation();
     look.onGpu(label, cell.device);
   };
   return (
     <g
-      class={`gpu ${colour} ${look.marked.has(label) ? "marked" : ""}`}
+      class={`gpu ${colour} ${isHit ? "nic-down" : ""} ${look.marked.has(label) ? "marked" : ""}`}
       data-gpu={label}
       onClick={click}
     >
-      <title>{`GPU ${label}`}</title>
+      <title>{`GPU ${label}${isHit ? ", with a link down" : ""}`}</title>
       <rect {...box(rect)} rx={2} />
       {rect.h >= 13 && <Centred rect={rect} text={fitting(rect.w, `GPU ${index}`, `${index}`)} />}
     </g>
@@ -121,9 +167,10 @@ export function CellShape({ cell, look }: { cell: Cell; look: Look }): JSX.Eleme
   const isHost = device.tier === 0 || cell.gpus.length > 0;
   const hasPorts = showsPorts(cell, look.view);
   const head = isHost ? (hasPorts ? 11 : 19) * k : hasPorts ? 8 * k : rect.h;
+  const state = device.is_down && whyDown(device.name, look.failed);
   const classes = [
     isHost ? "host" : `switch ${hue(device[look.colouring])}`,
-    device.is_down ? "down" : "",
+    state ? (state === "failed" ? "down" : "cut-off") : "",
     look.marked.has(device.name) ? "marked" : "",
   ];
   return (
@@ -134,7 +181,7 @@ export function CellShape({ cell, look }: { cell: Cell; look: Look }): JSX.Eleme
       onPointerEnter={() => look.onHover(device)}
       onPointerLeave={() => look.onHover()}
     >
-      <title>{`${device.name}${device.is_down ? ", failed" : ""}`}</title>
+      <title>{`${device.name}${state ? `, ${state}` : ""}`}</title>
       <rect class="body" {...box(rect)} rx={3} />
       <Centred rect={{ ...rect, h: head }} text={nameWithin(rect.w - 4, device.name)} />
       {cell.gpus.map((_, place) => (
@@ -142,17 +189,20 @@ export function CellShape({ cell, look }: { cell: Cell; look: Look }): JSX.Eleme
       ))}
       {hasPorts &&
         device.ports.map((port) => <PortShape key={port} cell={cell} port={port} look={look} />)}
-      {device.is_down && <path class="cross" d={`M${rect.x},${rect.y}l${rect.w},${rect.h}`} />}
+      {state === "failed" && <path class="cross" d={`M${rect.x},${rect.y}l${rect.w},${rect.h}`} />}
     </g>
   );
 }
 
 function FrameContents({ frame, look }: { frame: Frame; look: Look }): JSX.Element {
   const { x, y, w, h } = look.view.rect(frame);
-  const rows = [...(frame.contents ?? [])].sort((a, b) => b.tier - a.tier);
+  const all = [...(frame.contents ?? [])].sort((a, b) => b.tier - a.tier);
   const inset = Math.min(8, w / 12);
   const top = h > 30 ? Math.min(24, h * 0.4) : inset;
-  const pitch = Math.min(40, (h - top - inset + 2) / rows.length);
+  const room = h - top - inset + 2;
+  // Where not all can be read, the upper tiers give way.
+  const rows = all.slice(-Math.max(1, Math.floor(room / (LINE + 3))));
+  const pitch = Math.min(40, room / rows.length);
   const colours = Math.min(look.colours, 2 * SERIES_COLOURS);
   return (
     <g>
@@ -160,7 +210,7 @@ function FrameContents({ frame, look }: { frame: Frame; look: Look }): JSX.Eleme
         const rect = { x: x + inset, y: y + top + index * pitch, w: w - 2 * inset, h: pitch - 2 };
         if (index === rows.length - 1) rect.h = y + h - inset - rect.y;
         const text = countedRole(count, role);
-        const strip = Math.min(5, rect.h);
+        const strip = Math.max(2, Math.min(5, rect.h - LINE));
         const each = rect.w / colours;
         return (
           <g key={role} class={failed > 0 ? "contents damaged" : "contents"}>
@@ -179,10 +229,10 @@ function FrameContents({ frame, look }: { frame: Frame; look: Look }): JSX.Eleme
                   })}
                 />
               ))}
-            {rect.h >= 18 && (
+            {rect.h >= LINE && (
               <Centred
                 rect={{ ...rect, h: rect.h - (tier === 1 ? strip : 0) }}
-                text={fitting(rect.w, failed ? `${text}, ${failed} failed` : text, number(count))}
+                text={fitting(rect.w, failed ? `${text}, ${failed} down` : text, number(count))}
               />
             )}
           </g>

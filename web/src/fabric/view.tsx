@@ -9,14 +9,13 @@ import { Choice, NameField } from "./controls";
 import { type Network, type Outline, type Route, SCALE_UP, type Trace } from "./data";
 import { DevicePanel } from "./device-panel";
 import { type DiagramProps, Overview, SectionDiagram } from "./diagram";
-import { RoutingSummary, toggleFault } from "./faults";
+import { RoutingSummary, toggleFault, useFailed } from "./faults";
 import { portLabel } from "./graph";
 import { sectionTitle } from "./layout-others";
 import { LoadMaps } from "./load";
 import { type Ends, PathPanel, routeIn } from "./path-panel";
 import type { Colouring } from "./shapes";
 
-const CLICK_MODES = ["click to inspect", "click to fail"] as const;
 const NO_ENDS: Ends = { from: "", to: "" };
 
 function describe(domain: string, network: Network, { scale_up }: Outline): string {
@@ -112,7 +111,6 @@ function Explorer({ source, outline }: { source: Source; outline: Outline }): JS
   const [chosenDomain, setDomain] = useState("backend");
   const [sections, setSections] = useState<Record<string, number | undefined>>({});
   const [chosenColouring, setColouring] = useState<Colouring>("plane");
-  const [clickMode, setClickMode] = useState<(typeof CLICK_MODES)[number]>(CLICK_MODES[0]);
   const [selected, setSelected] = useState("");
   const [sought, setSought] = useState<{ name: string }>();
   const [ends, setEnds] = useState(NO_ENDS);
@@ -131,12 +129,23 @@ function Explorer({ source, outline }: { source: Source; outline: Outline }): JS
 
   const trace = useTrace(source, ends);
   const route = routeIn(trace.data, domain);
-  const failing = clickMode === "click to fail" ? source.live : undefined;
+  const failed = useFailed(source);
+  const seek = (name: string): void => {
+    setSelected(name);
+    setSought({ name });
+  };
+  const onDomain = (name: string): void => {
+    setDomain(name);
+    seek("");
+  };
   const onRoute = route?.hops.filter(({ kind }) => kind !== "cable") ?? [];
   const diagram: DiagramProps = {
     ...{ source, outline, network, domain, route, selected, sought, onSection },
+    onSeek: seek,
     look: {
       colouring,
+      failed,
+      live: source.live,
       colours: colouring === "plane" ? network.planes : network.rails,
       gpuRails: carrier === "backend" ? outline.gpu_rails : [],
       marked: new Set([
@@ -144,31 +153,24 @@ function Explorer({ source, outline }: { source: Source; outline: Outline }): JS
         ends.from,
         ...onRoute.flatMap(({ from, to }) => [from, to ?? ""]),
       ]),
-      onDevice({ name }) {
-        if (failing) toggleFault(failing, name);
-        setSelected(name === selected && !failing ? "" : name);
-      },
+      onDevice: ({ name }) => setSelected(name === selected ? "" : name),
       onGpu(label) {
         const isSecond = ends.from && !ends.to;
         if (isSecond) setEnds(label === ends.from ? NO_ENDS : { ...ends, to: label });
         else setEnds({ from: label, to: "" });
       },
       onLink({ ends: [a, b] }, device) {
-        if (failing) toggleFault(failing, portLabel(a), portLabel(b));
+        if (source.live) toggleFault(source.live, portLabel(a), portLabel(b));
         else setSelected(device.name);
       },
     },
-  };
-  const seek = (name: string): void => {
-    setSelected(name);
-    setSought({ name });
   };
 
   return (
     <>
       <div class="card" id="fabric-map">
         <div class="fabric-row">
-          <Choice label="Traffic domain" options={domains} value={domain} onChoose={setDomain} />
+          <Choice label="Traffic domain" options={domains} value={domain} onChoose={onDomain} />
           {network.sections.length > 1 && <SectionChooser {...{ network, section, onSection }} />}
           {hasPlanes && (
             <Choice
@@ -178,19 +180,15 @@ function Explorer({ source, outline }: { source: Source; outline: Outline }): JS
               onChoose={setColouring}
             />
           )}
-          {source.live && (
-            <Choice
-              label="Clicks"
-              options={CLICK_MODES}
-              value={clickMode}
-              onChoose={setClickMode}
-            />
-          )}
         </div>
         <p class="fabric-note">
           {section === undefined
             ? "Click a section, or zoom into it, for its devices."
             : describe(domain, network, outline)}
+          {source.live &&
+            section !== undefined &&
+            domain !== SCALE_UP &&
+            " Click a link or a port to fail it. Click a switch, and then Fail."}
         </p>
         {section === undefined ? (
           <Overview key={domain} {...diagram} />
@@ -216,7 +214,7 @@ function Explorer({ source, outline }: { source: Source; outline: Outline }): JS
             />
           </div>
           {selected ? (
-            <DevicePanel source={source} name={selected} onSelect={setSelected} />
+            <DevicePanel source={source} name={selected} failed={failed} onSelect={setSelected} />
           ) : (
             <p class="fabric-note">Click a device for its ports, addresses and config.</p>
           )}

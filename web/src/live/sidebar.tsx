@@ -41,7 +41,9 @@ function Faults({ explorer }: ToolProps): JSX.Element {
         <h3>Faults</h3>
         {faults.length > 0 && <button onClick={() => explorer.setFaults([])}>Clear all</button>}
       </div>
-      {faults.length === 0 && <p class="detail">None. Click a link, switch or rack to fail it.</p>}
+      {faults.length === 0 && (
+        <p class="detail">None. Click a link or a rack to fail it, or a switch and then Fail.</p>
+      )}
       <ul class="live-chips">
         {faults.map((name) => (
           <li key={name}>

@@ -51,7 +51,11 @@ function CollectiveCard({ collective, rows }: { collective: string; rows: Row[] 
       content: "chart",
       cell: ({ result }) => (
         <>
-          <BandwidthBar result={result} fullScale={fullScale} />
+          <BandwidthBar
+            result={result}
+            fullScale={fullScale}
+            whiskers={[result.busbw_p5_GBps, result.busbw_p95_GBps]}
+          />
           <div class="detail">{result.bottleneck.description}</div>
         </>
       ),

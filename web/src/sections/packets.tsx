@@ -55,7 +55,7 @@ function PacketCard({ heading, run }: { heading: string; run: PacketRun }): JSX.
       )}
       {series ? (
         <>
-          <QueuePlot series={series} />
+          <QueuePlot series={series} peak={counters?.deepest_queue_bytes ?? 0} />
           <PausePlot series={series} />
         </>
       ) : (

@@ -17,7 +17,7 @@ interface Mount {
   is_down: boolean;
 }
 
-interface Rack {
+export interface Rack {
   name: string;
   height: number;
   units: number;
@@ -29,8 +29,15 @@ function isFailed(source: Source, rack: { name: string }): boolean {
   return source.live?.faults.value.includes(`rack=${rack.name}`) ?? false;
 }
 
-function mountStyle({ fabric, is_down }: Mount): string {
-  if (is_down) return "failed";
+/** A device whose links are all down has failed only if a fault names it or its rack. */
+function damageOf(source: Source, rack: Rack, mount: Mount): "failed" | "cut off" | null {
+  if (!mount.is_down) return null;
+  return isFailed(source, rack) || source.live?.faults.value.includes(mount.name)
+    ? "failed"
+    : "cut off";
+}
+
+function mountStyle({ fabric }: Mount): string {
   return fabric === null ? "hosts" : fabric === "backend" ? "switches" : "side";
 }
 
@@ -63,14 +70,14 @@ function Elevation({ source, rack, isChosen }: ElevationProps): JSX.Element {
       <div class="rack-frame" style={{ "--units": rack.height }}>
         {rack.devices.map((mount) => (
           <div
-            class={`mount floor-${mountStyle(mount)}`}
+            class={`mount floor-${damageOf(source, rack, mount)?.replace(" ", "-") ?? mountStyle(mount)}`}
             style={{ "--unit": mount.unit, "--units": mount.height }}
             title={format.facts(
               mount.name,
               mount.fabric,
               mount.role,
               `${mount.height} U from U${mount.unit}`,
-              mount.is_down && "down",
+              damageOf(source, rack, mount),
             )}
           >
             <span>{mount.name}</span>
@@ -134,7 +141,13 @@ function Floor({ source, floor }: ViewProps & { floor: FloorJson }): JSX.Element
             </option>
           ))}
         </select>
-        <Legend entries={source.live ? [...legend, ["floor-failed", "Failed"]] : legend} />
+        <Legend
+          entries={
+            source.live
+              ? [...legend, ["floor-failed", "Failed"], ["floor-cut-off", "Cut off"]]
+              : legend
+          }
+        />
       </div>
       <FloorPlan
         floor={floor}

@@ -116,7 +116,11 @@ function Bandwidth({ prefix, label, prediction, fullScale }: BandwidthProps): JS
           kind="capacity bound"
         />
       </div>
-      <BandwidthBar result={result} fullScale={fullScale} />
+      <BandwidthBar
+        result={result}
+        fullScale={fullScale}
+        whiskers={[result.busbw_low_GBps, result.busbw_high_GBps]}
+      />
     </div>
   );
 }
@@ -129,7 +133,7 @@ function Bottleneck({ prediction }: { prediction: Prediction }): JSX.Element | n
       <div class="figure-label">Predicted bottleneck</div>
       <p class="answer bottleneck">{format.sentence(result.bottleneck.description)}</p>
       <div class="detail">
-        Nine in ten measurements should fall within{" "}
+        <span class="swatch swatch-whisker" /> Nine in ten measurements should fall within{" "}
         <span class="range">{format.range(result)}</span> GB/s
       </div>
       <div class="detail">{format.facts(format.method(result), format.settings(prediction))}</div>
@@ -144,7 +148,9 @@ function Bottleneck({ prediction }: { prediction: Prediction }): JSX.Element | n
 
 function HeadlineCard({ healthy, failed }: Headline): JSX.Element {
   const results = [...healthy.results, ...(failed?.prediction?.results ?? [])];
-  const fullScale = Math.max(...results.map((result) => result.bound_busbw_GBps));
+  const fullScale = Math.max(
+    ...results.flatMap((result) => [result.bound_busbw_GBps, result.busbw_high_GBps]),
+  );
   const label = `all-reduce bus bandwidth at ${format.bytes(results[0]?.size_bytes ?? 0)}`;
   return (
     <div class="card headline">
