@@ -67,6 +67,8 @@ TEST(CounterRates, KeepTheWholeIncreaseAtAnyScrapeInterval) {
           {std::min(samples.back().time + Seconds{dice.real(5, 400)}, kNoon + minutes{100}),
            samples.back().value + dice.between(0, 3) * 1000});
     }
+    // Repeats at the end would be stale, and leave the last cell part known.
+    samples.back().value += 1000;
     double total = 0;
     for (const float rate : counter_rates(samples, kFourHours)) {
       total += std::fmax(rate, 0) * 60;
