@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/memory_budget.h"
 #include "plan/addressing/address_plan.h"
 #include "plan/routing/headroom.h"
 #include "plan/routing/load_balancer.h"
@@ -39,6 +40,8 @@ struct Scenario {
   Scope scope = Scope::all;
   /// Needed by the packet engine.
   const PacketSetup* packets = nullptr;
+  /// An engine that would need more throws OutOfMemory before it starts.
+  MemoryBudget memory;
 };
 
 /// Of what the last stream to finish crosses, the part that was busy longest.

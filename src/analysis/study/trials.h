@@ -20,6 +20,8 @@ struct RunOptions {
   std::uint64_t seed = 1;
   std::optional<int> trials;
   int threads = 0;
+  /// A simulation that would need more is refused before it starts. The cluster counts too.
+  MemoryBudget memory;
   /// A lower limit than the engine's own, for callers that must be quick.
   std::optional<std::int64_t> most_connections;
   /// Whether streams that are timed one by one also wait for their switches and cables.

@@ -11,6 +11,7 @@
 #include "front/app/workload_command.h"
 #include "model/spec/nccl_keys.h"
 #include "system/os/files.h"
+#include "system/os/usable_memory.h"
 
 namespace railfab {
 namespace {
@@ -118,7 +119,8 @@ Spec load_spec(const Request& request) {
 RunOptions run_options(const Request& request, Warnings& warnings) {
   RunOptions options{.qps = optional_integer(request, "--qps", kMostQueuePairs),
                      .trials = optional_integer(request, "--trials", kMostTrials),
-                     .threads = optional_integer(request, "--threads", kMostThreads).value_or(0)};
+                     .threads = optional_integer(request, "--threads", kMostThreads).value_or(0),
+                     .memory = usable_memory()};
   if (const auto name = request.find("--lb")) {
     options.load_balancing = {choose(*name, "the load balancing", kLoadBalancers).value,
                               name->where};

@@ -1,0 +1,89 @@
+#include "core/memory_budget.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "core/parallel.h"
+
+namespace railfab {
+namespace {
+
+struct MemoryLimitWords {
+  std::string_view allows;
+  std::string_view raise;
+};
+
+// In the order of MemoryLimit.
+constexpr auto kMemoryLimitWords = std::to_array<MemoryLimitWords>({
+    {"the machine's free memory", "run it on a machine with more memory"},
+    {"the cgroup's limit", "ask for more memory, as with Slurm's --mem"},
+    {"'ulimit -v'", "raise 'ulimit -v'"},
+    {"'ulimit -d'", "raise 'ulimit -d'"},
+});
+
+std::string rounded_memory(Bytes size) {
+  const double mebibytes = static_cast<double>(size.count) / (1 << 20);
+  return mebibytes < 10'000 ? fmt::format("{:.0f} MiB", mebibytes)
+                            : fmt::format("{:.1f} GiB", mebibytes / 1024);
+}
+
+}  // namespace
+
+void MemoryBudget::require(Bytes more, std::string_view smaller) const {
+  if (has_room_for(more)) {
+    return;
+  }
+  const MemoryLimitWords& words = kMemoryLimitWords[static_cast<std::size_t>(set_by)];
+  throw OutOfMemory({.code = "out_of_memory",
+                     .cause = fmt::format("this needs about {} of memory, and {} leaves it {}",
+                                          rounded_memory({held.count + more.count}), words.allows,
+                                          rounded_memory(allowed)),
+                     .fix = fmt::format("{}; or {}", smaller, words.raise)});
+}
+
+MemoryBudget MemoryBudget::after(Bytes more, std::string_view smaller) const {
+  require(more, smaller);
+  MemoryBudget rest = *this;
+  rest.held.count += more.count;
+  return rest;
+}
+
+MemoryBudget MemoryBudget::share(int workers) const {
+  MemoryBudget part = *this;
+  part.allowed = {held.count + (allowed.count - held.count) / workers};
+  part.most_threads = divide_up(most_threads, workers);
+  return part;
+}
+
+int MemoryBudget::threads_for(int asked) const {
+  const int wanted =
+      asked > 0 ? asked : std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+  return most_threads > 0 ? std::min(wanted, most_threads) : wanted;
+}
+
+void parallel_within(const MemoryBudget& memory, std::size_t count, int threads,
+                     const std::function<void(std::size_t, const MemoryBudget&)>& work) {
+  std::vector<char> is_done(count);
+  for (auto workers = static_cast<int>(std::min<std::size_t>(memory.threads_for(threads), count));
+       workers > 0; workers /= 2) {
+    const MemoryBudget share = memory.share(workers);
+    try {
+      parallel_for(count, workers, [&](std::size_t index) {
+        if (is_done[index] == 0) {
+          work(index, share);
+          is_done[index] = 1;
+        }
+      });
+      return;
+    } catch (const OutOfMemory&) {
+      if (workers == 1) {
+        throw;
+      }
+    }
+  }
+}
+
+}  // namespace railfab
