@@ -35,7 +35,7 @@ class PaperLab {
     return *std::ranges::find(fabric.arcs_from(device(from)), device(to),
                               [&](ArcId arc) { return fabric.head(arc).device; });
   }
-  std::string name(ArcId arc) const { return host_interface_name(plans.spec, fabric, arc); }
+  std::string name(ArcId arc) const { return linux_interface_name(plans.spec, fabric, arc); }
   DeviceState& state(ArcId arc) { return evidence[fabric.tail(arc).device]; }
 
   InterfaceState& interface(ArcId arc) {

@@ -19,8 +19,7 @@ const DeviceState& Inquiry::state(DeviceId device) const {
 }
 
 std::string Inquiry::linux_name(ArcId arc) const {
-  return fabric.is_host(fabric.tail(arc).device) ? host_interface_name(plans.spec, fabric, arc)
-                                                 : interface_name(fabric, arc);
+  return linux_interface_name(plans.spec, fabric, arc);
 }
 
 bool Inquiry::runs_bgp(DeviceId device) const {

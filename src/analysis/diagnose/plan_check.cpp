@@ -50,7 +50,7 @@ class PlanCheck {
     const KnownPort* port = subject == nullptr ? nullptr : subject->port(name);
     return port == nullptr || port->arc == kNoId<ArcId> || !fabric_.is_host(subject->id)
                ? name
-               : host_interface_name(plans_.spec, fabric_, port->arc);
+               : linux_interface_name(plans_.spec, fabric_, port->arc);
   }
 
   void add_device(const Subject& subject) {
@@ -90,7 +90,7 @@ class PlanCheck {
     for (const ArcId arc : fabric_.arcs_from(host)) {
       const NetworkId network = fabric_.network_of(link_of(arc));
       if (plans_.spec.hosts.interfaces.contains(fabric_.networks[network].name) ||
-          names.contains(host_interface_name(plans_.spec, fabric_, arc))) {
+          names.contains(linux_interface_name(plans_.spec, fabric_, arc))) {
         named.insert(network);
       }
     }
@@ -111,13 +111,13 @@ class PlanCheck {
       }
       if (!named.empty()) {
         // A name that a NIC's ports share does not tell which of them this is.
-        return named.size() == 1 ? host_interface_name(plans_.spec, fabric_, named.front())
+        return named.size() == 1 ? linux_interface_name(plans_.spec, fabric_, named.front())
                                  : end.adapter;
       }
       if (device != kNoId<DeviceId>) {
         for (const ArcId arc : fabric_.arcs_from(device)) {
           if (port_name(fabric_, arc) == end.adapter_port()) {
-            return host_interface_name(plans_.spec, fabric_, arc);
+            return linux_interface_name(plans_.spec, fabric_, arc);
           }
         }
       }

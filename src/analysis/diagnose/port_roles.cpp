@@ -162,8 +162,7 @@ void match_to_plan(Subject& subject, const Spec& spec, const Fabric& fabric,
   std::vector<ArcId> backend;
   for (const ArcId arc : fabric.arcs_from(subject.id)) {
     const NicPort planned{.device = host_rdma_device(spec, fabric, arc),
-                          .interface = is_host ? host_interface_name(spec, fabric, arc)
-                                               : interface_name(fabric, arc)};
+                          .interface = linux_interface_name(spec, fabric, arc)};
     if (is_server && fabric.network_of(link_of(arc)) == kBackend) {
       backend.push_back(arc);
     }

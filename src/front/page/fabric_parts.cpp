@@ -13,47 +13,35 @@
 namespace railfab {
 namespace {
 
-Text fabric_parameter(const PageQuery& query, const std::string& name) {
-  const auto match = query.find(name);
-  if (match == query.end()) {
-    throw InputError({.cause = "the request lacks " + in_quotes(name), .fix = "reload the page"});
-  }
-  return {match->second, {name}};
-}
-
-std::string fabric_answer(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 std::string outline_part(const PageModel& model, const PageQuery& /*query*/,
                          Progress& /*progress*/) {
-  return fabric_answer(fabric_outline_json(model));
+  return compact_json(fabric_outline_json(model));
 }
 
 std::string section_part(const PageModel& model, const PageQuery& query, Progress& /*progress*/) {
   const Fabric& fabric = model.cluster().fabric;
   const auto network = id_at<NetworkId>(
-      choose_index(fabric_parameter(query, "network"), "the network", names_in(fabric.networks)));
+      choose_index(query_parameter(query, "network"), "the network", names_in(fabric.networks)));
   const FabricSections cut = cut_into_sections(fabric, network);
-  const auto index = parse_integer(fabric_parameter(query, "index"), "the section",
+  const auto index = parse_integer(query_parameter(query, "index"), "the section",
                                    {0, static_cast<int>(cut.sections.size()) - 1});
-  return fabric_answer(fabric_section_json(model, cut, static_cast<std::size_t>(index)));
+  return compact_json(fabric_section_json(model, cut, static_cast<std::size_t>(index)));
 }
 
 std::string device_part(const PageModel& model, const PageQuery& query, Progress& /*progress*/) {
   const Fabric& fabric = model.cluster().fabric;
-  const Text name = fabric_parameter(query, "name");
+  const Text name = query_parameter(query, "name");
   const auto device = device_named(fabric, name.value);
   if (!device) {
     refuse_unknown_device(fabric, name);
   }
-  return fabric_answer(DeviceDescriber(model).describe(fabric.chassis(*device)));
+  return compact_json(DeviceDescriber(model).describe(fabric.chassis(*device)));
 }
 
 std::string trace_part(const PageModel& model, const PageQuery& query, Progress& /*progress*/) {
   const RunOptions& options = model.options;
-  TraceQuery asked{.from = fabric_parameter(query, "from"),
-                   .to = fabric_parameter(query, "to"),
+  TraceQuery asked{.from = query_parameter(query, "from"),
+                   .to = query_parameter(query, "to"),
                    .pxn = options.pxn,
                    .seed = options.seed,
                    .conditions = options.conditions,
@@ -61,27 +49,27 @@ std::string trace_part(const PageModel& model, const PageQuery& query, Progress&
                    .steering = options.steering};
   if (query.contains("lb")) {
     asked.load_balancing = {
-        choose(fabric_parameter(query, "lb"), "the load balancing", kLoadBalancers).value};
+        choose(query_parameter(query, "lb"), "the load balancing", kLoadBalancers).value};
   }
   Warnings told_already;
   return format_trace(trace_packet(model.cluster(), asked, told_already), Format::json);
 }
 
 std::string routing_part(const PageModel& model, const PageQuery& /*query*/, Progress& progress) {
-  return fabric_answer(routing_totals_json(model, progress));
+  return compact_json(routing_totals_json(model, progress));
 }
 
 std::string link_load_part(const PageModel& model, const PageQuery& /*query*/, Progress& progress) {
-  return fabric_answer(link_load_json(model, progress));
+  return compact_json(link_load_json(model, progress));
 }
 
 std::string server_part(const PageModel& model, const PageQuery& /*query*/,
                         Progress& /*progress*/) {
-  return fabric_answer(server_insides_json(model));
+  return compact_json(server_insides_json(model));
 }
 
 std::string archive_part(const PageModel& model, const PageQuery& /*query*/, Progress& progress) {
-  return fabric_answer(model.is_live ? Json() : fabric_archive_json(model, progress));
+  return compact_json(model.is_live ? Json() : fabric_archive_json(model, progress));
 }
 
 std::vector<PageQuery> never_held_as_such(const PageModel& /*model*/) { return {}; }

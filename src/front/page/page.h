@@ -32,6 +32,9 @@ struct PageModel {
 /// A part's parameters, as the page sends them. They are users' text.
 using PageQuery = std::map<std::string, std::string, std::less<>>;
 
+/// Throws InputError where the query lacks it.
+Text query_parameter(const PageQuery& query, const std::string& name);
+
 struct PagePart {
   std::string_view name;
   /// Gives one JSON value. Any thread may call it. Throws InputError for a bad query.

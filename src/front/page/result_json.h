@@ -6,11 +6,6 @@
 
 namespace railfab {
 
-/// On one line. Bytes that are not UTF-8 become U+FFFD.
-inline std::string compact_json(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 /// Drops all but the first `most` of an array.
 void keep_first_items(Json& list, std::size_t most);
 

@@ -6,6 +6,7 @@
 
 #include "core/csv_writer.h"
 #include "front/report/json.h"
+#include "front/report/plant_report.h"
 #include "front/report/table.h"
 
 namespace railfab {
@@ -33,10 +34,6 @@ const char* kind_name(const LinkChange& change) {
 template <class Change>
 std::int64_t count_of_kind(const std::vector<Change>& changes, std::string_view kind) {
   return std::ranges::count_if(changes, [&](const Change& one) { return kind_name(one) == kind; });
-}
-
-std::string purchase_dollars(Dollars amount) {
-  return '$' + with_commas(std::llround(amount.count));
 }
 
 Json expansion_side_json(const ExpansionSide& side) {
@@ -153,7 +150,7 @@ std::string expansion_parts_text(const Expansion& expansion) {
     rows.push_back({printable(part.description.empty() ? part.name : part.description),
                     with_commas(part.before), with_commas(part.after), unless_zero(part.to_buy()),
                     unless_zero(part.freed()),
-                    part.to_buy() > 0 ? purchase_dollars(part.cost()) : ""});
+                    part.to_buy() > 0 ? whole_dollars(part.cost()) : ""});
   }
   if (expansion.parts.empty()) {
     return "\nNothing to buy.\n";
@@ -161,8 +158,8 @@ std::string expansion_parts_text(const Expansion& expansion) {
   return fmt::format(
       "\n{}To buy, with spares: {} for the network and {} for servers and racks{}.\n"
       "The network's power goes from {:.1f} to {:.1f} kW.\n",
-      format_table("lrrrrr", rows), purchase_dollars(expansion.network_cost()),
-      purchase_dollars(expansion.other_cost()),
+      format_table("lrrrrr", rows), whole_dollars(expansion.network_cost()),
+      whole_dollars(expansion.other_cost()),
       expansion.has_placeholder_prices() ? ", at placeholder prices" : "",
       expansion.before.network_power.kilowatts(), expansion.after.network_power.kilowatts());
 }

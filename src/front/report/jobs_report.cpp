@@ -95,14 +95,6 @@ std::string stranded_flows_text(const Fabric& fabric, const JobState& state) {
              : text;
 }
 
-std::vector<std::string> job_server_names(const Fabric& fabric, const AdmittedJob& job) {
-  std::vector<std::string> names;
-  for (const DeviceId server : servers_of(fabric, job)) {
-    names.push_back(plain_name(fabric.devices[server].name));
-  }
-  return names;
-}
-
 const char* outage_kind(const Outage& outage) { return outage.is_drain ? "drained" : "failed"; }
 
 std::string job_list_json(const Fabric& fabric, JobState& state, bool with_routes) {
@@ -116,7 +108,7 @@ std::string job_list_json(const Fabric& fabric, JobState& state, bool with_route
   for (std::size_t i = 0; i < speeds.size(); ++i) {
     AdmittedJob& job = state.jobs[i];
     json["jobs"].push_back({{"name", job.name},
-                            {"servers", job_server_names(fabric, job)},
+                            {"servers", plain_names(fabric, servers_of(fabric, job))},
                             {"gpus", job.gpus.size()},
                             {"headend", row_of(kHeadends, job.headend).name},
                             {"flows", job.flow_count},
@@ -147,7 +139,8 @@ std::string job_list_text(const Fabric& fabric, JobState& state, bool with_route
     AdmittedJob& job = state.jobs[i];
     rows.push_back({job.name, with_commas(std::ssize(job.gpus)), with_commas(job.flow_count),
                     with_commas(job.stranded_count), with_commas(job.route_count),
-                    job_speed_text(speeds[i]), compact_host_list(job_server_names(fabric, job))});
+                    job_speed_text(speeds[i]),
+                    compact_host_list(plain_names(fabric, servers_of(fabric, job)))});
     if (with_routes) {
       for (const HeadendRoute& route : state.routes_of(job)) {
         routes += job_route_line("add", job.name, route);

@@ -17,7 +17,9 @@ Json json_number(double value);
 Json json_label(int label);
 /// Null for an empty text.
 inline Json if_told(const std::string& text) { return text.empty() ? Json() : Json(text); }
+/// In both, bytes that are not UTF-8 become U+FFFD. The second is on one line.
 std::string document(const Json& json);
+std::string compact_json(const Json& json);
 
 Json design_json(const Cluster& cluster, const Plant& plant);
 Json spread_json(const Spread& time);

@@ -11,13 +11,9 @@
 namespace railfab {
 namespace {
 
-std::string on_one_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 std::string json_string(const std::string& text) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  return std::ranges::all_of(text, is_plain) ? '"' + text + '"' : on_one_line(text);
+  return std::ranges::all_of(text, is_plain) ? '"' + text + '"' : compact_json(text);
 }
 
 void start_list_item(std::string& out) { out += out.back() == '[' ? "\n    " : ",\n    "; }

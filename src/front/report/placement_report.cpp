@@ -7,6 +7,7 @@
 #include "core/host_list_writer.h"
 #include "front/report/json.h"
 #include "front/report/table.h"
+#include "model/fabric/naming.h"
 
 namespace railfab {
 namespace {
@@ -24,7 +25,7 @@ std::array<NamedSeating, 3> seatings_in(const PlacementStudy& study) {
 }
 
 std::string seated_hosts(const Fabric& fabric, const std::vector<DeviceId>& servers) {
-  return compact_host_list(host_names(fabric, servers));
+  return compact_host_list(plain_names(fabric, servers));
 }
 
 std::optional<std::string> tenant_of_seats(const Fabric& fabric,
@@ -63,7 +64,7 @@ Json placement_json(const Fabric& fabric, const PlacementStudy& study) {
     const auto tenant = tenant_of_seats(fabric, servers);
     Json own{{"name", study.jobs[job].name},
              {"tenant", tenant ? Json(*tenant) : Json()},
-             {"hosts", host_names(fabric, servers)}};
+             {"hosts", plain_names(fabric, servers)}};
     for (const auto& [key, title, result] : seatings_in(study)) {
       own[key] = seating_json(study, result, job);
       own[key]["host_list"] = seated_hosts(fabric, result.seating[job]);
@@ -153,7 +154,7 @@ std::string placement_text(const Fabric& fabric, const PlacementStudy& study,
 std::string host_file(const Fabric& fabric, const std::vector<DeviceId>& servers,
                       int tasks_per_server) {
   std::string text;
-  for (const std::string& name : host_names(fabric, servers)) {
+  for (const std::string& name : plain_names(fabric, servers)) {
     for (int task = 0; task < tasks_per_server; ++task) {
       text += name + "\n";
     }

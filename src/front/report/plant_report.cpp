@@ -67,8 +67,6 @@ std::int64_t quantity_of(const Plant& plant, PartKind kind) {
 
 Json cents_json(Dollars amount) { return json_number(std::round(amount.count * 100) / 100); }
 
-std::string whole_dollars(Dollars amount) { return "$" + with_commas(std::llround(amount.count)); }
-
 double delay_in_us(Metres length) { return Microseconds{propagation_delay(length)}.count(); }
 
 bool has_placeholder_electricity(const SiteSpec& site) {
@@ -223,5 +221,7 @@ std::string plant_text(const Spec& spec, const Fabric& fabric, const Plant& plan
   return floor_text(plant) + cabling_text(spec, fabric, plant) + bundles_text(spec, fabric) +
          cost_text(spec.site, fabric, plant.totals);
 }
+
+std::string whole_dollars(Dollars amount) { return "$" + with_commas(std::llround(amount.count)); }
 
 }  // namespace railfab

@@ -8,4 +8,7 @@ namespace railfab {
 Json plant_json(const Spec& spec, const Fabric& fabric, const Plant& plant);
 std::string plant_text(const Spec& spec, const Fabric& fabric, const Plant& plant);
 
+/// "$1,200"
+std::string whole_dollars(Dollars amount);
+
 }  // namespace railfab

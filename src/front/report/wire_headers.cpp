@@ -1,5 +1,6 @@
 #include "front/report/wire_headers.h"
 
+#include "core/checksum.h"
 #include "core/ids.h"
 #include "model/spec/qos_spec.h"
 
@@ -12,15 +13,6 @@ constexpr std::uint8_t kIpv6Protocol = 41;
 constexpr std::uint8_t kRoutingProtocol = 43;
 constexpr int kHopLimit = 64;
 constexpr std::uint64_t kLocalMac = 0x0200'0000'0000;
-
-std::uint16_t internet_checksum(std::string_view bytes) {
-  std::uint32_t sum = 0;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    sum += static_cast<std::uint32_t>(static_cast<unsigned char>(bytes[i])) << (i % 2 == 0 ? 8 : 0);
-    sum = (sum & 0xffff) + (sum >> 16);
-  }
-  return static_cast<std::uint16_t>(~sum);
-}
 
 }  // namespace
 

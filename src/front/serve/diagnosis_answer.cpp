@@ -35,7 +35,7 @@ std::string answer_diagnosis(const DesignQuestion& question, Progress& progress)
       logs.push_back(file);
     }
   }
-  const bool uses_design = question.parameter("against").value == "design";
+  const bool uses_design = query_parameter(question.query, "against").value == "design";
   Warnings warnings;
   Warnings errors;
   Json diagnosis;

@@ -7,7 +7,7 @@ namespace railfab {
 
 std::string answer_download(const DesignQuestion& question, Progress& progress) {
   const Deployment& deployment = question.model.deployment;
-  const Text output = question.parameter("output");
+  const Text output = query_parameter(question.query, "output");
   if (output.value == "report.html") {
     // As `build` writes it, so without the clicked faults.
     return report_html({.deployment = deployment,

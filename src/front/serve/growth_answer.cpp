@@ -38,7 +38,8 @@ void count_lists(Json& expansion) {
 
 std::string answer_growth(const DesignQuestion& question, Progress& progress) {
   const Cluster& before = question.model.cluster();
-  const auto servers = parse_integer(question.parameter("servers"), "servers", {1, kMostGpus});
+  const auto servers =
+      parse_integer(query_parameter(question.query, "servers"), "servers", {1, kMostGpus});
   std::vector<std::string> growth{"servers.count=" + std::to_string(servers)};
   if (servers > before.spec.servers.max_count.value) {
     growth.push_back("servers.max_count=" + std::to_string(servers));

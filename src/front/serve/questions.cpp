@@ -78,14 +78,6 @@ std::vector<Named<AnyAnswer>> design_answers() {
 
 }  // namespace
 
-Text DesignQuestion::parameter(const std::string& name) const {
-  const auto found = query.find(name);
-  if (found == query.end()) {
-    throw InputError({"usage", {}, "the request has no " + in_quotes(name), "reload the page"});
-  }
-  return {found->second};
-}
-
 std::string answer(const PageQuestion& question, const StartingSpec& start, DesignCache& designs,
                    Progress& progress) {
   if (question.name == "live-start") {

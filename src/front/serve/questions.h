@@ -23,9 +23,6 @@ struct DesignQuestion {
   const PageModel& model;
   const PageQuery& query;
   const std::vector<File>& dropped;
-
-  /// Throws if the query lacks it.
-  Text parameter(const std::string& name) const;
 };
 
 using DesignAnswer = std::string(const DesignQuestion& question, Progress& progress);

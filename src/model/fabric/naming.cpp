@@ -102,4 +102,13 @@ std::string device_and_port(const Fabric& fabric, ArcId arc) {
          port_name(fabric, arc);
 }
 
+std::vector<std::string> plain_names(const Fabric& fabric, std::span<const DeviceId> devices) {
+  std::vector<std::string> names;
+  names.reserve(devices.size());
+  for (const DeviceId device : devices) {
+    names.push_back(plain_name(fabric.devices[device].name));
+  }
+  return names;
+}
+
 }  // namespace railfab

@@ -26,6 +26,7 @@ int port_number_in(const Fabric& fabric, DeviceId device, std::string_view name)
 /// A name from a user's link list with anything but letters, digits, '-', '_' and '.' replaced,
 /// for use as a host name or a folder.
 std::string plain_name(std::string_view name);
+std::vector<std::string> plain_names(const Fabric& fabric, std::span<const DeviceId> devices);
 
 /// `leaf01:swp5`
 std::string device_and_port(const Fabric& fabric, ArcId arc);

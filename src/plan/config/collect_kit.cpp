@@ -32,14 +32,6 @@ constexpr Seconds kRoundAllowance{180};
 // For the snapshots, alltoall, and the soak's last run.
 constexpr Seconds kJobAllowance{1800};
 
-std::vector<std::string> plain_names_of(const Fabric& fabric, std::span<const DeviceId> devices) {
-  std::vector<std::string> names;
-  for (const DeviceId device : devices) {
-    names.push_back(plain_name(fabric.devices[device].name));
-  }
-  return names;
-}
-
 File plan_file(const Fabric& fabric, const TestPlan& plan, std::vector<TestKindCount>& counts) {
   std::string text =
       "# Written by railfab: KIND ROUND RAIL PEER_RAIL SERVER...\n"
@@ -53,7 +45,7 @@ File plan_file(const Fabric& fabric, const TestPlan& plan, std::vector<TestKindC
       for (const PlannedTest& test : round) {
         text += fmt::format("{} {} {} {} {}\n", kind, count.rounds, rail_word(test.rail),
                             rail_word(test.peer_rail),
-                            fmt::join(plain_names_of(fabric, test.servers), " "));
+                            fmt::join(plain_names(fabric, test.servers), " "));
       }
     }
   };
@@ -86,7 +78,7 @@ std::string nic_settings(const Plans& plans, DeviceId server) {
   for (const NicId nic : fabric.nics_of(server, kBackend)) {
     gpus.push_back(std::to_string(index_of(fabric.gpu_of(nic)) % fabric.servers.gpus));
     for (const LinkId link : fabric.nics[nic].links) {
-      interfaces.push_back(host_interface_name(plans.spec, fabric, upward(link)));
+      interfaces.push_back(linux_interface_name(plans.spec, fabric, upward(link)));
       link_speed = fabric.links[link].speed;
     }
   }
@@ -190,7 +182,7 @@ CollectKit collect_kit(const Plans& plans, const CollectOptions& options, Warnin
   require_fitting_host_names(plans.spec, fabric);
   const TestPlan plan = plan_tests(fabric, options.servers);
   const OperatorDrills drills = plan_operator_drills(plans, plan.whole.front().servers);
-  const std::vector<std::string> names = plain_names_of(fabric, options.servers);
+  const std::vector<std::string> names = plain_names(fabric, options.servers);
   const bool is_slurm = options.scheduler == JobScheduler::slurm;
 
   CollectKit kit = plain_collect_kit();

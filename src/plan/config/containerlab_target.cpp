@@ -72,14 +72,9 @@ class ClabWriter {
     return plans_.addresses.covers(fabric_.network_of(link_of(arc)));
   }
 
-  std::string interface_at(ArcId arc) const {
-    return fabric_.is_host(fabric_.tail(arc).device)
-               ? host_interface_name(plans_.spec, fabric_, arc)
-               : interface_name(fabric_, arc);
-  }
-
   std::string endpoint(ArcId arc) const {
-    return plain_name(fabric_.devices[fabric_.tail(arc).device].name) + ':' + interface_at(arc);
+    return plain_name(fabric_.devices[fabric_.tail(arc).device].name) + ':' +
+           linux_interface_name(plans_.spec, fabric_, arc);
   }
 
   void node(DeviceId id, bool is_managed) {
@@ -89,8 +84,9 @@ class ClabWriter {
     // Hosts take the same image for its iproute2: BusyBox's ip has no -batch.
     line("    \"{}\":\n      kind: linux\n      image: quay.io/frrouting/frr:{}", name,
          network.settings.frr_version.value == FrrVersion::v8_4 ? "8.4.1" : "10.3.1");
-    if (!is_managed ||
-        std::ranges::any_of(arcs, [&](ArcId arc) { return interface_at(arc) == "eth0"; })) {
+    if (!is_managed || std::ranges::any_of(arcs, [&](ArcId arc) {
+          return linux_interface_name(plans_.spec, fabric_, arc) == "eth0";
+        })) {
       line("      network-mode: none");
     }
     if (fabric_.is_host(id)) {

@@ -63,7 +63,7 @@ void require_name_for_each_port(const std::vector<Text>& names, std::string_view
 
 }  // namespace
 
-std::string host_interface_name(const Spec& spec, const Fabric& fabric, ArcId arc) {
+std::string linux_interface_name(const Spec& spec, const Fabric& fabric, ArcId arc) {
   const Endpoint& end = fabric.tail(arc);
   const Network& network = fabric.networks[fabric.network_of(link_of(arc))];
   const auto names = spec.hosts.interfaces.find(network.name);
@@ -86,7 +86,7 @@ std::vector<HostPort> host_ports(const Plans& plans, DeviceId host, const PlaneR
     const NetworkSettings& settings = fabric.networks[network].settings;
     HostPort port{.arc = arc,
                   .network = network,
-                  .name = host_interface_name(plans.spec, fabric, arc),
+                  .name = linux_interface_name(plans.spec, fabric, arc),
                   .mtu = settings.mtu.value,
                   .table = kFirstHostTable + static_cast<int>(ports.size())};
     if (settings.has_ipv4()) {
@@ -116,7 +116,7 @@ void require_fitting_host_names(const Spec& spec, const Fabric& fabric) {
                              fabric.networks[kBackend], true);
   std::multiset<std::string> in_use;
   for (const ArcId arc : fabric.arcs_from(DeviceId{0})) {
-    in_use.insert(host_interface_name(spec, fabric, arc));
+    in_use.insert(linux_interface_name(spec, fabric, arc));
   }
   for (const auto& entry : spec.hosts.interfaces) {
     const std::vector<Text>& names = entry.second;

@@ -4,9 +4,9 @@
 
 namespace railfab {
 
-/// The name of the interface at an arc's tail, which is a host: from `hosts.interfaces`, or else
-/// the port's own name. All of a host's files use it. It is one word in any script.
-std::string host_interface_name(const Spec& spec, const Fabric& fabric, ArcId arc);
+/// The name of the interface at an arc's tail: on a server from `hosts.interfaces`, or else
+/// the port's own name. All of a device's files use it. It is one word in any script.
+std::string linux_interface_name(const Spec& spec, const Fabric& fabric, ArcId arc);
 /// From `hosts.rdma_devices`, or empty. The ports of a NIC may share one.
 std::string host_rdma_device(const Spec& spec, const Fabric& fabric, ArcId arc);
 

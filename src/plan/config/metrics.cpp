@@ -310,7 +310,7 @@ std::string exported_port(const Spec& spec, const Fabric& fabric, const AddressP
     case Reporter::ib_port:
       return exported_rdma_port(spec, fabric, arc);
     case Reporter::host_interface:
-      return host_interface_name(spec, fabric, arc);
+      return linux_interface_name(spec, fabric, arc);
     case Reporter::linux_switch_port:
       return interface_name(fabric, arc);
     case Reporter::ib_switch_port:

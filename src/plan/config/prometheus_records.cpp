@@ -53,14 +53,14 @@ constexpr std::string_view kIbSwitchPortsUp =
     " and on (device) railfab:port_speed:bytes)";
 
 // The step to the next lower rate is 20% or more, and coding takes at most 3% (FDR).
-static_assert(kSlowLinkShare == 0.9);
-constexpr std::string_view kLostBytes =
+const std::string kLostBytes = fmt::format(
     "(railfab:port_design_speed:bytes and railfab:port:up == 0)\nor\n"
     "railfab:port_design_speed:bytes"
-    " - (railfab:port_speed:bytes > 0 < 0.9 * railfab:port_design_speed:bytes)\nor\n"
-    "0 * railfab:port:up";
+    " - (railfab:port_speed:bytes > 0 < {} * railfab:port_design_speed:bytes)\nor\n"
+    "0 * railfab:port:up",
+    kSlowLinkShare);
 
-constexpr auto kDerivedRecords = std::to_array<Named<std::string_view>>({
+const auto kDerivedRecords = std::to_array<Named<std::string_view>>({
     {"railfab:port_utilization:ratio",
      "railfab:port_sent_bytes:rate5m / railfab:port_design_speed:bytes"},
     {"railfab:port_lost_speed:bytes", kLostBytes},

@@ -16,8 +16,7 @@ std::string LabModel::name(DeviceId device) const {
 }
 
 std::string LabModel::port(ArcId arc) const {
-  return fabric.is_host(fabric.tail(arc).device) ? host_interface_name(cluster.spec, fabric, arc)
-                                                 : interface_name(fabric, arc);
+  return linux_interface_name(cluster.spec, fabric, arc);
 }
 
 }  // namespace railfab

@@ -10,29 +10,16 @@
 #include <ranges>
 #include <thread>
 
+#include "system/lab/capture.h"
 #include "system/os/os_error.h"
 
 namespace railfab {
 namespace {
 
-constexpr int kProbeBufferBytes = 32 << 20;
 constexpr std::size_t kLargestProbe = 65536;
 
 void set_probe_option(const Descriptor& socket, int level, int name, int value) {
   setsockopt(socket.number(), level, name, &value, sizeof value);
-}
-
-Descriptor open_probe_socket(const Lab& lab, DeviceId device, int family, int protocol) {
-  Descriptor opened;
-  lab.inside(device, [&] {
-    opened = Descriptor(socket(family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, protocol));
-    if (opened.number() < 0) {
-      throw_os_error("open a socket in", lab.model.name(device));
-    }
-  });
-  set_probe_option(opened, SOL_SOCKET, SO_RCVBUFFORCE, kProbeBufferBytes);
-  set_probe_option(opened, SOL_SOCKET, SO_SNDBUFFORCE, kProbeBufferBytes);
-  return opened;
 }
 
 sockaddr_storage socket_address(const DualPrefix& own, bool is_ipv6) {
@@ -102,8 +89,8 @@ std::optional<ProbeHost> far_host(const Fabric& fabric, PlannedHops& hops, const
 ProbeSocket::ProbeSocket(const Lab& lab, const ProbeHost& host)
     : address_(socket_address(lab.model.cluster.addresses.port_addresses(upward(host.link)),
                               host.is_ipv6)) {
-  socket_ =
-      open_probe_socket(lab, lab.model.fabric.links[host.link].a.device, address_.ss_family, 0);
+  socket_ = open_socket_in(lab, lab.model.fabric.links[host.link].a.device, address_.ss_family,
+                           SOCK_DGRAM);
   // Forbids fragments, and ignores a path MTU that an earlier fault left in the cache.
   if (host.is_ipv6) {
     set_probe_option(socket_, IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_PROBE);
@@ -136,7 +123,7 @@ std::vector<ProbeStamp> ProbeSocket::receive() const {
 }
 
 ProbeTap::ProbeTap(const Lab& lab, DeviceId switch_id)
-    : socket_(open_probe_socket(lab, switch_id, AF_PACKET, htons(ETH_P_ALL))) {
+    : socket_(open_socket_in(lab, switch_id, AF_PACKET, SOCK_DGRAM, htons(ETH_P_ALL))) {
   lab.inside(switch_id, [&] {
     for (const ArcId arc : lab.model.fabric.arcs_from(switch_id)) {
       ports_[static_cast<int>(if_nametoindex(lab.model.port(arc).c_str()))] = arc;

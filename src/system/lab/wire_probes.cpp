@@ -10,19 +10,12 @@
 #include <cstring>
 #include <thread>
 
+#include "core/checksum.h"
+
 namespace railfab {
 namespace {
 
 constexpr int kWireProbeHops = 64;
-
-/// RFC 1071, of an even number of bytes. All ones stand for zero, as UDP requires.
-std::string internet_checksum(std::string_view bytes) {
-  std::uint32_t sum = 0;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    sum += big_endian_at(bytes, at, 2);
-  }
-  return big_endian(0xffff - sum % 0xffff, 2);
-}
 
 std::string ip_packet(const std::string& addresses, int dscp, int protocol,
                       const std::string& content) {
@@ -33,7 +26,7 @@ std::string ip_packet(const std::string& addresses, int dscp, int protocol,
   }
   const std::string start = big_endian(0x45 << 8 | tos, 2) + big_endian(20 + content.size(), 2) +
                             big_endian(0, 4) + big_endian(kWireProbeHops << 8 | protocol, 2);
-  return start + internet_checksum(start + addresses) + addresses + content;
+  return start + big_endian(internet_checksum(start + addresses), 2) + addresses + content;
 }
 
 /// Reduced (RFC 8754, section 4.1.1): the first container is only in the destination.
@@ -129,8 +122,10 @@ std::string wire_probe_packet(const WireProbe& probe, std::uint32_t number) {
   const std::string length = big_endian(8 + payload.size(), 2);
   const std::string start =
       big_endian(probe.source_port, 2) + big_endian(kWireProbePort, 2) + length;
-  const std::string checksum =
+  const std::uint16_t sum =
       internet_checksum(addresses + big_endian(IPPROTO_UDP, 2) + length + start + payload);
+  // In UDP, zero means that there is none.
+  const std::string checksum = big_endian(sum == 0 ? 0xffff : sum, 2);
   std::string packet = ip_packet(addresses, probe.dscp, IPPROTO_UDP, start + checksum + payload);
   if (probe.sids.empty()) {
     return packet;
