@@ -12,9 +12,13 @@
 namespace railfab {
 namespace {
 
-// Bus bandwidth for a collective; otherwise the time.
+// Bus bandwidth for a collective; otherwise the time, in the unit that `simulate` prints.
 double figure_of(const Prediction& prediction, const SizeResult& result, Seconds time) {
-  return prediction.collective ? prediction.busbw_GBps(result, time) : Microseconds{time}.count();
+  if (prediction.collective) {
+    return prediction.busbw_GBps(result, time);
+  }
+  return prediction.job.empty() ? Microseconds{time}.count()
+                                : std::chrono::duration<double, std::milli>{time}.count();
 }
 
 std::string change_cell(double figure, double before, bool is_too_close) {
@@ -49,7 +53,7 @@ std::string comparison_title(const Prediction& prediction, std::size_t size) {
   if (prediction.collective == nullptr) {
     return prediction.job.empty()
                ? "flows: predicted end of the last, in us"
-               : fmt::format("job {}: predicted time, in us", printable(prediction.job));
+               : fmt::format("job {}: predicted time, in ms", printable(prediction.job));
   }
   return fmt::format("{} at {}: predicted bus bandwidth in GB/s", prediction.collective->name,
                      to_text(prediction.results[size].size));
