@@ -69,7 +69,7 @@ class DevicePlanner {
     ChangeStep& step =
         start(Phase::add, "add", first.is_drained ? "sets it up, drained" : "sets it up");
     step.apply.by_hand.emplace_back("Rack it, cable it and power it on.");
-    write_installation(change_.name, first, step.apply);
+    write_installation(first, step.apply);
     write_removal(first, step.rollback);
     if (!change_.is_transit) {
       step.rollback.drops.emplace_back("whatever has started to use it is cut off");
@@ -103,7 +103,7 @@ class DevicePlanner {
       script->drops.emplace_back("no live patch changes the switch's system");
       script->by_hand.emplace_back(script == &step.apply ? "Install the new system."
                                                          : "Install the old system.");
-      write_installation(change_.name, *setup, *script);
+      write_installation(*setup, *script);
     }
   }
 
@@ -192,7 +192,7 @@ ChangeStep drain_step(const std::string& name, const DeviceSetup& setup, ChangeS
   return step;
 }
 
-void write_installation(const std::string& name, const DeviceSetup& setup, PatchScript& script) {
+void write_installation(const DeviceSetup& setup, PatchScript& script) {
   if (setup.system != DeviceSystem::sonic) {
     write_patch({}, setup, script);
     return;
@@ -200,7 +200,7 @@ void write_installation(const std::string& name, const DeviceSetup& setup, Patch
   script.by_hand.push_back(
       setup.files.contains("ztp.json")
           ? "It provisions itself: wait until 'show ztp status' says SUCCESS."
-          : fmt::format("Install the files of {}/, and run 'config reload'.", name));
+          : "Install the files of the folder with its name, and run 'config reload'.");
   write_patch(setup.drained(false), setup, script);
 }
 

@@ -37,6 +37,6 @@ ChangeStep drain_step(const std::string& name, const DeviceSetup& setup, ChangeS
                       bool is_on);
 
 /// Takes a device that has none of railfab's files to `setup`.
-void write_installation(const std::string& name, const DeviceSetup& setup, PatchScript& script);
+void write_installation(const DeviceSetup& setup, PatchScript& script);
 
 }  // namespace railfab

@@ -69,7 +69,7 @@ class Replacement {
     step.apply.by_hand.emplace_back(
         "Power the old box off, move each cable to the same port of the new one, and power that "
         "on.");
-    write_installation(change_.name, change_.to.drained(), step.apply);
+    write_installation(change_.to.drained(), step.apply);
     step.rollback.by_hand.push_back(
         fmt::format("Put {} back, with each cable in its old port.", swap_.old_box));
     if (!change_.drain_suffices) {

@@ -156,7 +156,6 @@ void plan_port(KnownPort& known, const Fabric& fabric, ArcId arc) {
 
 void match_to_plan(Subject& subject, const Spec& spec, const Fabric& fabric,
                    const RatesByName& fleet) {
-  const bool is_host = fabric.is_host(subject.id);
   const bool is_server = fabric.server_ids().contains(subject.id);
   std::vector<KnownPort> unlisted;
   std::vector<ArcId> backend;
