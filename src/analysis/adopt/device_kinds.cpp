@@ -2,22 +2,19 @@
 // itself as a bridge and a router.
 #include "analysis/adopt/steps.h"
 #include "analysis/evidence/log_line.h"
+#include "core/text_match.h"
 #include "model/topology/custom_roles.h"
 
 namespace railfab {
 namespace {
 
-bool starts_with_any(const std::string& text, std::string_view starts) {
-  return std::ranges::any_of(words_of(starts),
-                             [&](std::string_view start) { return text.starts_with(start); });
-}
-
 bool is_switch_port(const std::string& port) {
-  return starts_with_any(to_lower(port), "swp etp ethernet") || port.find('/') != kNotFound;
+  return starts_with_any(to_lower(port), {"swp", "etp", "ethernet"}) || port.find('/') != kNotFound;
 }
 
 bool is_host_port(const std::string& port) {
-  return starts_with_any(port, "enp ens eno enx enP ib mlx nic rail rdma roce bond");
+  return starts_with_any(port, {"enp", "ens", "eno", "enx", "enP", "ib", "mlx", "nic", "rail",
+                                "rdma", "roce", "bond"});
 }
 
 bool is_management_port(const std::string& port) {
@@ -63,7 +60,7 @@ void find_hosts(Cabling& cabling, const OwnEvidence& own) {
     const bool is_on_switches = std::ranges::all_of(
         all, [](const CabledPort& port) { return is_switch_port(port.far().port); });
     const bool has_linux_ports = std::ranges::all_of(all, [](const CabledPort& port) {
-      return starts_with_any(port.near().port, "e p") || is_mac_address(port.near().port);
+      return starts_with_any(port.near().port, {"e", "p"}) || is_mac_address(port.near().port);
     });
     const bool is_adapter = all.size() == 1 && cabling.nameless.contains(name) && score >= 0;
     if (score > 0 || is_adapter || (score == 0 && is_on_switches && has_linux_ports)) {

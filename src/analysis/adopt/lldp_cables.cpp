@@ -3,14 +3,10 @@
 #include "analysis/adopt/steps.h"
 #include "analysis/diagnose/file_names.h"
 #include "analysis/evidence/log_line.h"
+#include "core/short_names.h"
 
 namespace railfab {
 namespace {
-
-std::string without_domain(const std::string& name) {
-  const bool is_address = name.find_first_not_of("0123456789.") == kNotFound;
-  return is_address ? name : name.substr(0, name.find('.'));
-}
 
 std::string listable_port(const std::string& name) {
   constexpr std::size_t kLongestPort = 100;  // In bytes, as a link list allows.

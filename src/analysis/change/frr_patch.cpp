@@ -7,14 +7,10 @@
 
 #include "analysis/diagnose/config_diff.h"
 #include "core/spelling.h"
+#include "core/text_match.h"
 
 namespace railfab {
 namespace {
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts,
-                             [&](std::string_view start) { return text.starts_with(start); });
-}
 
 const std::string& top_of(const ConfigLine& line) {
   return line.headings.empty() ? line.text : line.headings.front();
@@ -198,8 +194,7 @@ class FrrPatcher {
     }
     std::erase_if(running_, [&](const ConfigLine& line) {
       const std::string path = headings_of(line) + line.text + '\n';
-      return std::ranges::any_of(gone,
-                                 [&](const std::string& block) { return path.starts_with(block); });
+      return starts_with_any(path, gone);
     });
   }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/change/switch_patches.h"
+#include "core/text_match.h"
 
 namespace railfab {
 namespace {
@@ -16,10 +17,6 @@ Tables tables_of(const DeviceSetup& setup) {
 std::string field_of(const Tables& row, const char* name) {
   const auto field = row.find(name);
   return field != row.end() && field->is_string() ? field->get<std::string>() : "";
-}
-
-bool is_one_of(std::string_view table, std::initializer_list<std::string_view> names) {
-  return std::ranges::count(names, table) > 0;
 }
 
 /// Only a restart changes the hardware's SKU, and how its ports are split.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/evidence/log_line.h"
+#include "core/text_match.h"
 
 namespace railfab {
 namespace {
@@ -32,10 +33,6 @@ constexpr std::array kForwardingSections{"acl"sv, "bridge"sv, "evpn"sv,   "inter
 constexpr std::array kDefaultFields{"NULL: NULL"sv,          "autoneg: off"sv, "pfc_asym: off"sv,
                                     "link_training: off"sv,  "tpid: 0x8100"sv, "mode: routed"sv,
                                     "dhcp_rate_limit: 300"sv};
-
-bool is_one_of(std::string_view text, std::span<const std::string_view> list) {
-  return std::ranges::count(list, text) > 0;
-}
 
 void hide_secrets(std::vector<ConfigLine>& lines) {
   for (ConfigLine& line : lines) {

@@ -5,6 +5,8 @@
 #include <ranges>
 #include <set>
 
+#include "core/text_match.h"
+
 namespace railfab {
 namespace {
 
@@ -34,9 +36,7 @@ bool is_implied(const ConfigLine& line, std::span<const ConfigLine> other) {
   if (line.text == "no ip forwarding" || line.text == "no ipv6 forwarding") {
     return std::ranges::count(other, line.text.substr(3), &ConfigLine::text) == 0;
   }
-  return std::ranges::count(kUnprintedLines, line.text) > 0 ||
-         std::ranges::any_of(kSelfDescriptions,
-                             [&](std::string_view start) { return line.text.starts_with(start); });
+  return is_one_of(line.text, kUnprintedLines) || starts_with_any(line.text, kSelfDescriptions);
 }
 
 std::vector<ConfigLine> lines_only_in(std::span<const ConfigLine> own,

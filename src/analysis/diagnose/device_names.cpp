@@ -1,5 +1,6 @@
 #include "analysis/diagnose/device_names.h"
 
+#include "core/short_names.h"
 #include "model/fabric/naming.h"
 
 namespace railfab {
@@ -13,7 +14,7 @@ DeviceNames::DeviceNames(const Fabric& fabric) {
 DeviceId DeviceNames::find(std::string_view name) const {
   auto found = ids_.find(to_lower(name.empty() ? "" : plain_name(name)));
   if (found == ids_.end()) {
-    found = ids_.find(to_lower(name.substr(0, name.find('.'))));
+    found = ids_.find(to_lower(without_domain(name)));
   }
   return found == ids_.end() ? kNoId<DeviceId> : found->second;
 }

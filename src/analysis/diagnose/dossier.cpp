@@ -2,6 +2,7 @@
 
 #include "analysis/diagnose/file_names.h"
 #include "analysis/evidence/log_line.h"
+#include "core/short_names.h"
 
 namespace railfab {
 namespace {
@@ -153,8 +154,7 @@ std::string Dossier::usual_name(std::string_view name) const {
   if (const DeviceId id = device_named(name); id != kNoId<DeviceId>) {
     return fabric_->devices[id].name;
   }
-  const bool is_address = name.find_first_not_of("0123456789.") == kNotFound;
-  return std::string(is_address ? name : name.substr(0, name.find('.')));
+  return without_domain(name);
 }
 
 const Subject* Dossier::subject_named(std::string_view name) const {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "analysis/evidence/log_line.h"
+#include "core/text_match.h"
 
 namespace railfab {
 
@@ -23,7 +24,7 @@ struct PossibleTag {
   std::string_view name;
   std::string_view rest;
 
-  bool is_task() const { return name.find_first_not_of("0123456789") == std::string::npos; }
+  bool is_task() const { return is_all_digits(name); }
 };
 std::optional<PossibleTag> possible_tag(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/diagnose/examination.h"
+#include "core/short_names.h"
 #include "model/fabric/naming.h"
 
 namespace railfab {
@@ -84,8 +85,7 @@ std::string ExportedNames::device(std::string_view exported) const {
     const DeviceId id = devices_.find(plain_name(host));
     return id == kNoId<DeviceId> ? "" : cluster_->fabric.devices[id].name;
   }
-  const bool is_address = host.find_first_not_of("0123456789.") == std::string_view::npos;
-  return to_lower(is_address ? host : host.substr(0, host.find('.')));
+  return to_lower(without_domain(host));
 }
 
 std::optional<WatchedPart> ExportedNames::part(Reporter reporter, const std::string& device,

@@ -1,21 +1,9 @@
 #include "analysis/study/expansion_match.h"
 
-#include <cctype>
+#include "core/short_names.h"
 
 namespace railfab {
 namespace {
-
-std::string without_padding(const std::string& name) {
-  const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
-  std::string bare;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    const bool starts_number = bare.empty() || !is_digit(bare.back());
-    if (name[i] != '0' || !starts_number || !is_digit(name[i + 1])) {
-      bare += name[i];
-    }
-  }
-  return bare;
-}
 
 bool is_same_switch_model(const Fabric& before, const Device& was, const Fabric& after,
                           const Device& is) {

@@ -4,14 +4,11 @@
 
 #include "core/quantity.h"
 #include "core/text.h"
+#include "core/text_match.h"
 #include "model/fabric/naming.h"
 
 namespace railfab {
 namespace {
-
-bool is_all_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
 
 // The ports on the outside of a chassis, those of the routers within it included.
 std::vector<ArcId> arcs_of_chassis(const Fabric& fabric, DeviceId device) {

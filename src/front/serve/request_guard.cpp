@@ -5,14 +5,11 @@
 #include <charconv>
 
 #include "core/text.h"
+#include "core/text_match.h"
 #include "front/serve/serve_limits.h"
 
 namespace railfab {
 namespace {
-
-bool is_all_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
 
 // Another name could be a stranger's that now resolves to this machine. Any port will do, since a
 // forwarded one differs from ours.

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "core/quantity.h"
+#include "core/text_match.h"
 #include "plan/workload/nccl_versions.h"
 
 namespace railfab {
@@ -43,7 +44,7 @@ bool allows_gpu_direct(const EnvironmentVariable& variable, Warnings& warnings) 
                                         "pxb", "p2c", "pxn", "phb", "sys"};
   constexpr std::size_t kSameSwitch = 4;
   const std::size_t level =
-      variable.value.value.find_first_not_of("0123456789") == std::string::npos
+      is_all_digits(variable.value.value)
           ? kSameSwitch - 1 + parse_integer(variable.value, variable.name, {0, 100})
           : choose_index(variable.value, variable.name, levels);
   if (level == kSameSwitch) {

@@ -1,17 +1,9 @@
 #include "system/store/name_index.h"
 
+#include "core/short_names.h"
 #include "model/fabric/naming.h"
 
 namespace railfab {
-namespace {
-
-std::string without_padding(std::string_view name) {
-  const std::size_t number = name.find_last_not_of("0123456789") + 1;
-  std::string bare(name);
-  return bare.erase(number, std::min(name.find_first_not_of('0', number), name.size()) - number);
-}
-
-}  // namespace
 
 NameIndex::NameIndex(const Fabric& fabric) : fabric_(fabric) {
   devices_.reserve(fabric.devices.size());
