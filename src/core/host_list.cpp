@@ -6,27 +6,54 @@
 #include <cctype>
 #include <unordered_set>
 
+#include "core/plain_text.h"
 #include "core/quantity.h"
 #include "core/text.h"
+#include "core/text_match.h"
 
 namespace railfab {
 namespace {
 
 constexpr std::size_t kLongestHostName = 63;
 
+// Without the comments and `slots=8` of a host file, the brackets and quotes of a list in JSON or
+// Python, and with the shell's `{1..4}` and Ansible's `[1:4]` as Slurm's ranges.
+std::string in_slurm_form(const std::string& list) {
+  std::string text;
+  for (const std::string& line : split(plain_dashes(plain_paste(list)), '\n')) {
+    for (const std::string& word : split(replace_all(line, "\t", " "), ' ')) {
+      if (word.starts_with('#')) {
+        break;
+      }
+      if (!word.empty() && !word.starts_with("slots=") && !word.starts_with("max_slots=")) {
+        text += word + ' ';
+      }
+    }
+  }
+  text = std::string(trim(text));
+  if (text.ends_with(']') && text.starts_with('[') &&
+      text.find_first_of("\"'") == text.find_first_not_of(' ', 1)) {
+    text = text.substr(1, text.size() - 2);
+  }
+  std::ranges::replace(text, '{', '[');
+  std::ranges::replace(text, '}', ']');
+  return text;
+}
+
 class HostListReader {
  public:
   HostListReader(const Text& list, std::size_t most) : list_(list), most_(most) {}
 
   std::vector<std::string> read() {
-    constexpr std::string_view kSeparators = ", \t\r\n";
-    const std::string_view text = list_.value;
+    constexpr std::string_view kSeparators = ", ";
+    const std::string plain = in_slurm_form(list_.value);
+    const std::string_view text = plain;
     std::size_t start = 0;
     bool in_brackets = false;
     for (std::size_t i = 0; i <= text.size(); ++i) {
       if (i == text.size() || (!in_brackets && kSeparators.find(text[i]) != std::string::npos)) {
         if (i > start) {
-          expand("", text.substr(start, i - start));
+          expand("", unquoted(text.substr(start, i - start)));
         }
         start = i + 1;
       } else if (text[i] == '[' || text[i] == ']') {
@@ -57,7 +84,7 @@ class HostListReader {
       refuse("has a [ that is not closed");
     }
     for (const auto& range : split(rest.substr(open + 1, close - open - 1), ',')) {
-      const auto ends = split(range, '-');
+      const auto ends = split(replace_all(replace_all(range, "..", "-"), ":", "-"), '-');
       const auto first = number(ends.front());
       const auto last = number(ends.back());
       if (ends.size() > 2 || last < first) {
@@ -71,8 +98,7 @@ class HostListReader {
   }
 
   std::int64_t number(const std::string& digits) const {
-    if (digits.empty() || digits.size() > 9 ||
-        digits.find_first_not_of("0123456789") != std::string::npos) {
+    if (digits.size() > 9 || !is_all_digits(digits)) {
       refuse(fmt::format("has {} where a number belongs", in_quotes(digits)));
     }
     return std::stoll(digits);

@@ -2,10 +2,13 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <ctime>
 
+#include "core/plain_text.h"
 #include "core/quantity.h"
 #include "core/text.h"
 
@@ -27,7 +30,7 @@ std::optional<Instant> unix_time_in(std::string_view text) {
 
 /// Reads the longest form that fits, and gives what is left.
 std::optional<std::string> read_calendar(const std::string& text, std::tm& fields) {
-  for (const char* form : {"%Y-%m-%dT%T", "%Y-%m-%d %T", "%Y-%m-%dT%R", "%Y-%m-%d %R", "%F"}) {
+  for (const char* form : {"%FT%T", "%F %T", "%F-%T", "%FT%R", "%F %R", "%F-%R", "%F"}) {
     fields = {};
     if (const char* rest = strptime(text.c_str(), form, &fields)) {
       return rest;
@@ -39,21 +42,24 @@ std::optional<std::string> read_calendar(const std::string& text, std::tm& field
 }  // namespace
 
 std::optional<Instant> instant_in(std::string_view text) {
-  text = trim(text);
+  std::string plain(trim(plain_dashes(plain_characters(std::string(text)))));
+  std::ranges::transform(plain, plain.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
   std::tm fields{};
-  auto rest = read_calendar(std::string(text), fields);
+  auto rest = read_calendar(plain, fields);
   if (!rest) {
-    return unix_time_in(text);
+    return unix_time_in(plain);
   }
   const auto date = std::chrono::year{fields.tm_year + 1900} / (fields.tm_mon + 1) / fields.tm_mday;
   if (!date.ok() || date.year() < std::chrono::year{2001} ||
       date.year() > std::chrono::year{2285}) {
     return std::nullopt;
   }
-  if (rest->starts_with('.')) {
+  if (rest->starts_with('.') || rest->starts_with(',')) {
     rest->erase(0, rest->find_first_not_of("0123456789", 1));
   }
-  const std::string zone = replace_all(std::string(trim(*rest)), "UTC", "Z");
+  const std::string zone =
+      replace_all(replace_all(std::string(trim(*rest)), "UTC", "Z"), "GMT", "Z");
   if (zone.empty()) {
     fields.tm_isdst = -1;
     return Instant{std::chrono::seconds{std::mktime(&fields)}};
@@ -68,12 +74,15 @@ std::optional<Instant> instant_in(std::string_view text) {
 Instant parse_instant(const Text& text, std::string_view what, Instant now) {
   constexpr auto kUnits = std::to_array<Named<double>>(
       {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86'400}, {"w", 604'800}});
-  const std::string lower = to_lower(trim(text.value));
+  const std::string lower = replace_all(plain_dashes(to_lower(trim(text.value))), " ", "");
   if (lower == "now") {
     return now;
   }
   if (lower.starts_with("now-")) {
-    return now - Seconds{parse_with_unit({lower.substr(4), text.where}, what, kUnits, "now-2d")};
+    const Seconds ago{parse_with_unit({lower.substr(4), text.where}, what, kUnits, "now-2d")};
+    if (ago <= now.time_since_epoch()) {
+      return now - ago;
+    }
   }
   if (const auto instant = instant_in(text.value)) {
     return *instant;

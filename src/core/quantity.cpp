@@ -7,6 +7,8 @@
 #include <cmath>
 #include <optional>
 
+#include "core/digit_groups.h"
+#include "core/plain_text.h"
 #include "core/text.h"
 
 namespace railfab {
@@ -17,23 +19,6 @@ struct Amount {
   std::string unit;
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-// A mark is a thousands separator only between a digit and exactly three more.
-std::string without_grouping(std::string_view text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto after = text.substr(i + 1, 4);
-    const bool groups = (text[i] == ',' || text[i] == '_' || text[i] == ' ') && i > 0 &&
-                        is_digit(text[i - 1]) &&
-                        std::ranges::find_if_not(after, is_digit) - after.begin() == 3;
-    if (!groups) {
-      plain += text[i];
-    }
-  }
-  return plain;
-}
-
 std::optional<Amount> read_amount(std::string_view text) {
   // Flow files hold millions of plain whole numbers.
   std::uint64_t whole = 0;
@@ -41,7 +26,8 @@ std::optional<Amount> read_amount(std::string_view text) {
   if (digits.ec == std::errc{} && digits.ptr == text.data() + text.size()) {
     return Amount{static_cast<double>(whole)};
   }
-  const std::string plain = without_grouping(replace_all(std::string(trim(text)), "\u00a0", " "));
+  const std::string plain =
+      without_grouping(trim(plain_quotes(plain_characters(std::string(text)))));
   const char* start = plain.data() + (plain.starts_with('+') ? 1 : 0);
   const char* end = plain.data() + plain.size();
   double number = 0;
@@ -59,9 +45,15 @@ std::optional<Amount> read_amount(std::string_view text) {
                     .fix = std::move(fix)});
 }
 
-// Nominal rates of four-lane InfiniBand links, in Gb/s.
-constexpr std::array<Named<int>, 4> kInfinibandRates{
-    {{"edr", 100}, {"hdr", 200}, {"ndr", 400}, {"xdr", 800}}};
+void require_clear_point(const Text& text, std::string_view what) {
+  if (mark_is_ambiguous(trim(text.value), '.')) {
+    refuse_value(text, what, "whose point may mark decimals or thousands", "write it without one");
+  }
+}
+
+// Nominal rates of InfiniBand links of four lanes, and of two, in Gb/s.
+constexpr auto kInfinibandRates = std::to_array<Named<int>>(
+    {{"edr", 100}, {"hdr", 200}, {"ndr", 400}, {"xdr", 800}, {"hdr100", 100}, {"ndr200", 200}});
 
 std::optional<double> bits_per_second(std::string_view unit) {
   if (unit.empty()) {
@@ -73,12 +65,14 @@ std::optional<double> bits_per_second(std::string_view unit) {
     return std::nullopt;
   }
   const double scale = std::array{1e6, 1e9, 1e12}[prefix];
-  if (unit.substr(1) == "B/s" || unit.substr(1) == "Bps") {
+  const std::string per = replace_all(lower.substr(1), "/sec", "/s");
+  if ((unit.substr(1).starts_with('B') && (per == "b/s" || unit.substr(1) == "Bps")) ||
+      per == "byte/s" || per == "bytes/s") {
     return 8 * scale;
   }
   for (const auto* bits :
-       {"", "b", "e", "be", "bs", "bps", "b/s", "bit", "bit/s", "bits/s", "ig"}) {
-    if (lower.substr(1) == bits) {
+       {"", "b", "e", "be", "bs", "bps", "b/s", "bit", "bits", "bit/s", "bits/s", "ig"}) {
+    if (per == bits) {
       return scale;
     }
   }
@@ -110,9 +104,7 @@ std::int64_t parse_integer(const Text& text, std::string_view what, Bounds<std::
   if (!amount || !amount->unit.empty() || amount->number != std::floor(amount->number)) {
     refuse_value(text, what, "which is not a whole number", fix());
   }
-  if (const auto digits = trim(text.value); digits.size() > 4 && digits[digits.size() - 4] == '.') {
-    refuse_value(text, what, "whose point may mark decimals or thousands", "write it without one");
-  }
+  require_clear_point(text, what);
   if (amount->number < static_cast<double>(bounds.least) ||
       amount->number > static_cast<double>(bounds.most)) {
     refuse_value(text, what, "which is out of range", fix());
@@ -128,8 +120,10 @@ double parse_with_unit(const Text& text, std::string_view what,
       return amount->number * unit->value;
     }
   }
-  refuse_value(text, what, "which is not an amount with a known unit",
-               fmt::format("write it like {}", example));
+  refuse_value(
+      text, what, "which is not an amount with a known unit",
+      fmt::format("write it like {}{}", example,
+                  text.value.find(',') == std::string::npos ? "" : ", with a point for decimals"));
 }
 
 BitRate parse_bit_rate(const Text& text, std::string_view what) {
@@ -157,25 +151,15 @@ Bytes parse_size(const Text& text, std::string_view what) {
   constexpr double kG = kM * kK;
   constexpr double kT = kG * kK;
   constexpr auto kUnits = std::to_array<Named<double>>({
-      {"", 1},
-      {"b", 1},
-      {"k", kK},
-      {"kb", kK},
-      {"kib", kK},
-      {"m", kM},
-      {"mb", kM},
-      {"mib", kM},
-      {"g", kG},
-      {"gb", kG},
-      {"gib", kG},
-      {"t", kT},
-      {"tb", kT},
-      {"tib", kT},
+      {"", 1},     {"b", 1},    {"byte", 1}, {"bytes", 1}, {"k", kK},   {"kb", kK},  {"ki", kK},
+      {"kib", kK}, {"m", kM},   {"mb", kM},  {"mi", kM},   {"mib", kM}, {"g", kG},   {"gb", kG},
+      {"gi", kG},  {"gib", kG}, {"t", kT},   {"tb", kT},   {"ti", kT},  {"tib", kT},
   });
   const double count = parse_with_unit(text, what, kUnits, "4096, 64M or 8G");
   if (count < 1 || count > kK * kT) {
     refuse_value(text, what, "which is out of range", "write a size from 1 byte to 1024T");
   }
+  require_clear_point(text, what);
   if (count != std::floor(count) && read_amount(text.value)->unit.empty()) {
     refuse_value(text, what, "which is not a whole number of bytes", "write it without a point");
   }

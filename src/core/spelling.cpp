@@ -5,6 +5,8 @@
 #include <array>
 #include <numeric>
 
+#include "core/plain_text.h"
+#include "core/short_names.h"
 #include "core/text.h"
 
 namespace railfab {
@@ -31,29 +33,17 @@ std::size_t weighted_distance(const std::string& wanted, const std::string& form
   return edit_distance(wanted, form) * (related ? 1 : 4);
 }
 
-// So that leaf1 is nearer to leaf01 than to leaf10.
-std::string without_padding(std::string_view name) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  std::string form;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    const bool starts_number = form.empty() || !is_digit(form.back());
-    if (name[i] != '0' || !starts_number || i + 1 == name.size() || !is_digit(name[i + 1])) {
-      form += name[i];
-    }
-  }
-  return form;
-}
-
 }  // namespace
 
 std::string canonical(std::string_view name) {
-  std::string form = replace_all(to_lower(trim(name)), "ised", "ized");
+  std::string form = replace_all(plain_dashes(to_lower(trim(name))), "ised", "ized");
   std::erase_if(form, [](char c) { return c == '-' || c == '_' || c == ' '; });
   return form;
 }
 
 std::string nearest(std::string_view name, const std::vector<std::string>& known) {
   const std::string wanted = canonical(name.substr(0, 100));
+  // So that leaf1 is nearer to leaf01 than to leaf10.
   const std::string unpadded = without_padding(wanted);
   return *std::ranges::min_element(known, {}, [&](const std::string& candidate) {
     const std::string form = canonical(candidate);

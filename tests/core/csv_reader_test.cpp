@@ -18,7 +18,7 @@ std::string csv_rows(const std::string& text, Warnings& warnings) {
 TEST(CsvReader, TablesAsPeopleSaveThem) {
   for (const auto* text : {
            "src,dst,start_us\n1,2,3\n4,5,\n",
-           "\ufeffsrc,dst,start_us\r\n1,2,3\r\n4,5",
+           "\ufeffsrc,dst,start_us\r\n1,2,3\r\n4,5,",
            "src,dst,start_us\r1,2,3\r4,5\r",
            "sep=;\nsrc;dst;start_us\n1;2;3\n;;\n4;5;\n",
            "src\tdst\tstart_us\n1\t2\t3\n4\t5\t\n",
@@ -29,6 +29,13 @@ TEST(CsvReader, TablesAsPeopleSaveThem) {
            "```csv\nsrc,dst,start_us\n1,2,3\n4,5\n```\n",
            "1,2,3\n4,5\n",
            "# dst,src,start_us\n2,1,3\n5,4\n",
+           "1,2,3,\n4,5,,\n",
+           "#,dst,src,start_us\na,2,1,3\nb,5,4\n",
+           "| src | **dst** | `start_us` |\n|:--|--:|---|\n| 1 | 2 | 3 |\n| 4 | 5 | |\n",
+           "me@head:~$ cat t.csv\n\x1b[1msrc\x1b[0m,dst,start_us\n1,2,3\n4,5\nme@head:~$ ",
+           "> src,dst,start_us\n> 1,2,3\n>\n> 4,5\n",
+           "\ufeffsrc,dst,start_us\n1,2,3\n\ufeffDST,SRC\n5,4\n\x1a",
+           "“src”,'dst',start_us\n“1”,'2',=\"3\"\n4,\u200b5\n",
        }) {
     Warnings warnings;
     EXPECT_EQ(csv_rows(text, warnings), "1/2/3 4/5/ ") << text;
@@ -36,9 +43,20 @@ TEST(CsvReader, TablesAsPeopleSaveThem) {
   }
 }
 
-TEST(CsvReader, ASpreadsheetErrorIsACellAndNotAComment) {
+TEST(CsvReader, ColumnsMayBeAlignedWithSpaces) {
+  for (const auto* text :
+       {"src dst start_us\n1 2 3\n", "  src   dst  start_us\n  ---   ---  ---\n  1     2    3\n",
+        "1 2 3\n"}) {
+    Warnings warnings;
+    EXPECT_EQ(csv_rows(text, warnings), "1/2/3 ") << text;
+  }
+}
+
+TEST(CsvReader, WarnsOfALastRowThatLooksCut) {
   Warnings warnings;
-  EXPECT_EQ(csv_rows("src,dst\n#DIV/0!,2\n#N/A,3\n", warnings), "#DIV/0!/2/ #N/A/3/ ");
+  csv_rows("src,dst,start_us\n1,20,3\n4,5", warnings);
+  ASSERT_EQ(warnings.size(), 1);
+  EXPECT_EQ(to_text(warnings[0].where) + warnings[0].code, "t.csv:3unended_line");
 }
 
 TEST(CsvReader, WarnsOfColumnsThatItIgnores) {
@@ -56,6 +74,9 @@ TEST(CsvReader, RefusalsNameTheLine) {
            {"src,dst\r\n\"1\r\n\",2\r\n3,\r\n", "t.csv:4: this row has no dst"},
            {"src,dst\n1,2,000\n", "t.csv:2: this row has more cells"},
            {"src,dst\n1,\"2\n3,4\n", "t.csv:2: a quote opens here"},
+           {"src,dst\n#DIV/0!,2\n", "t.csv:2: src is '#DIV/0!', which is a spreadsheet's error"},
+           {"src,dst,start_us\n“1,000”,2\n", "t.csv:2: src is '“1', whose typographic quote"},
+           {"src start_us dst\n1 2\n", "t.csv:2: spaces split this row into 2 cells"},
            {"src,dst\n1,\xe9\n", "t.csv:2: the text here is not UTF-8"},
        }) {
     Warnings warnings;

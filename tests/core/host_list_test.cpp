@@ -15,6 +15,12 @@ TEST(HostList, ExpandsInTheOrderWritten) {
            {"gpu[5, 1-2],login", "gpu5 gpu1 gpu2 login"},
            {"r[1-2]n[1-2].ib", "r1n1.ib r1n2.ib r2n1.ib r2n2.ib"},
            {" b, a\r\nc,", "b a c"},
+           {"# rack 1\ngpu1 slots=8 max_slots=8\ngpu2\tslots=8 # new\n", "gpu1 gpu2"},
+           {"\ufeffgpu1,\u00a0gpu2\u200b", "gpu1 gpu2"},
+           {"['gpu1', 'gpu[2-3]']", "gpu1 gpu2 gpu3"},
+           {"[\n  \"gpu1\",\n  \"gpu2\"\n]", "gpu1 gpu2"},
+           {"a{08..09},b[1:2]", "a08 a09 b1 b2"},
+           {"“gpu[1–2]”", "gpu1 gpu2"},
        }) {
     EXPECT_EQ(fmt::format("{}", fmt::join(expand_host_list({list}, 4), " ")), names);
   }

@@ -6,8 +6,9 @@ namespace railfab {
 namespace {
 
 TEST(Quantity, SpeedsAsPeopleWriteThem) {
-  for (const auto* text : {"400G", "400g", "400 Gbps", "400GbE", "400GE", "400 Gb/s", "400 Gbit/s",
-                           "400", "0.4T", "400000M", "NDR", "50 GB/s", "400\u00a0Gbps"}) {
+  for (const auto* text :
+       {"400G", "400g", "400 Gbps", "400GbE", "400GE", "400 Gb/s", "400 Gbit/s", "400", "0.4T",
+        "400000M", "NDR", "50 GB/s", "400 Gb/sec", "50 GByte/s", "400 Gbits", "400\u00a0Gbps"}) {
     EXPECT_EQ(parse_bit_rate({text}, "speed"), gbps(400)) << text;
   }
   for (const auto* text : {"", "fast", "400X", "-400G", "0", "nan", "1e30", "400000000000"}) {
@@ -16,11 +17,13 @@ TEST(Quantity, SpeedsAsPeopleWriteThem) {
 }
 
 TEST(Quantity, SizesAreBinary) {
-  for (const auto* text : {"8G", "8GB", "8GiB", "8 gib", "8192M", "8589934592", "8,589,934,592"}) {
+  for (const auto* text : {"8G", "8GB", "8GiB", "8 gib", "8Gi", "8.589.934.592", "8589934592 bytes",
+                           "8192M", "8589934592", "8,589,934,592"}) {
     EXPECT_EQ(parse_size({text}, "size").count, 8589934592) << text;
   }
   EXPECT_EQ(parse_size({"1.5K"}, "size").count, 1536);
-  for (const auto* text : {"0", "-1", "8Q", "1.5", "1,5M", "1e30"}) {
+  for (const auto* text :
+       {"0", "-1", "8Q", "1.5", "1,5M", "0,500G", "1024,500K", "16.000", "1e30"}) {
     EXPECT_THAT(error_of([&] { parse_size({text}, "size"); }), HasSubstr("size is")) << text;
   }
 }
@@ -43,7 +46,8 @@ TEST(Quantity, ABase60RatioIsNamed) {
 
 TEST(Quantity, WholeNumbers) {
   const auto parse = [](const char* text) { return parse_integer({text}, "n", {1, 100000}); };
-  for (const auto* text : {"4096", "4,096", "4_096", "4 096", "4096.0", "+4096", "04096"}) {
+  for (const auto* text : {"4096", "4,096", "4_096", "4 096", "4096.0", "+4096", "4\u202f096",
+                           "4’096", "409.6e1", "04096"}) {
     EXPECT_EQ(parse(text), 4096) << text;
   }
   EXPECT_THAT(error_of([&] { parse("4.000"); }), HasSubstr("decimals or thousands"));

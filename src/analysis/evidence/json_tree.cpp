@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/evidence/log_line.h"
+#include "core/plain_text.h"
 
 namespace railfab {
 namespace {
@@ -84,10 +85,14 @@ class TreeBuilder {
   }
   bool start_array(std::size_t size) { return start_object(size); }
   bool end_array() { return end_object(); }
-  static bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
-                          const nlohmann::json::exception& /*error*/) {
+  bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) {
+    has_stray_mark = std::string_view(error.what()).find("- unexpected '") != kNotFound;
     return false;
   }
+
+  /// Such as the brace after a last comma, which is no sign of a cut though the text ends there.
+  bool has_stray_mark = false;
 
  private:
   bool leaf(std::string text) {
@@ -136,15 +141,13 @@ std::int64_t JsonNode::whole_or(std::int64_t fallback, std::int64_t most) const 
 }
 
 std::vector<JsonNode> read_json_documents(const File& file) {
-  require_utf8(file.content, {file.path, 1});
-  return read_json_documents(file.path, file.content, 1);
+  return read_json_documents(file.path, plain_text(file), 1);
 }
 
 std::vector<JsonNode> read_json_documents(const std::string& path, std::string_view text,
                                           int first_line) {
   std::vector<JsonNode> documents;
   TextCursor cursor{path, text, first_line, first_line};
-  cursor.rest.remove_prefix(cursor.rest.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   for (bool is_line_start = true; !cursor.rest.empty();) {
     // A terminal's scrollback may begin in the middle of a document.
     if (is_line_start && (cursor.rest.starts_with('"') || cursor.rest.starts_with('}'))) {
@@ -159,8 +162,9 @@ std::vector<JsonNode> read_json_documents(const std::string& path, std::string_v
     TreeBuilder builder(cursor);
     if (!nlohmann::json::sax_parse(CursorIterator{&cursor}, CursorIterator{&cursor}, &builder,
                                    nlohmann::json::input_format_t::json, /*strict=*/false)) {
-      refuse_json({path, cursor.token_line},
-                  cursor.rest.empty() ? "the JSON is cut short" : "this is not JSON");
+      refuse_json({path, cursor.token_line}, cursor.rest.empty() && !builder.has_stray_mark
+                                                 ? "the JSON is cut short"
+                                                 : "this is not JSON");
     }
     if (cursor.rest.starts_with(',')) {
       refuse_json({path, cursor.token_line}, "the JSON lacks its start");

@@ -4,24 +4,13 @@
 #include <array>
 
 #include "analysis/evidence/tool_reader.h"
+#include "core/plain_text.h"
 
 namespace railfab {
 namespace {
 
 constexpr std::string_view kHostLetters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-";
-
-std::size_t escape_length(std::string_view text) {
-  std::size_t end = 1;
-  if (text.starts_with("\x1b[")) {
-    end = text.find_first_not_of("0123456789;?", 2);
-  } else if (text.starts_with("\x1b]")) {
-    end = text.find_first_of("\a\\");
-  } else if (text.starts_with("\x1b(")) {
-    end = 2;
-  }
-  return end >= text.size() ? text.size() : end + 1;
-}
 
 /// In a shape, 9 stands for a digit, A for a letter and ? for anything.
 bool has_shape(std::string_view text, std::string_view shape) {
@@ -66,9 +55,7 @@ std::string host_before_prompt(Words words) {
 
 void clean_line(std::string_view raw, std::string& cleaned) {
   constexpr std::size_t kTabStop = 8;
-  const auto is_special = [](char c) {
-    return static_cast<unsigned char>(c) < ' ' || c == '\xc2' || c == '\xef';
-  };
+  const auto is_special = [](char c) { return c < ' ' || c > '~'; };
   cleaned.clear();
   while (!raw.empty()) {
     const std::size_t ordinary = std::ranges::find_if(raw, is_special) - raw.begin();
@@ -77,17 +64,17 @@ void clean_line(std::string_view raw, std::string& cleaned) {
     std::size_t taken = std::min<std::size_t>(1, raw.size());
     if (raw.starts_with('\t')) {
       cleaned.append(kTabStop - cleaned.size() % kTabStop, ' ');
-    } else if (raw.starts_with('\x1b')) {
-      taken = escape_length(raw);
-    } else if (raw.starts_with(kByteOrderMark)) {
-      taken = kByteOrderMark.size();
-    } else if (raw.starts_with("\u00a0")) {
-      cleaned += ' ';
-      taken = 2;
+    } else if (const auto mark = raw.empty() ? std::nullopt : unseen_mark_at(raw)) {
+      cleaned.append(mark->is_space ? 1 : 0, ' ');
+      taken = mark->size;
     } else if (!raw.empty() && static_cast<unsigned char>(raw.front()) >= ' ') {
       cleaned += raw.front();
     }
     raw.remove_prefix(taken);
+  }
+  // A word processor curls every quote. Beside straight ones, they are the text's own.
+  if (cleaned.find('\xe2') != kNotFound && cleaned.find('"') == kNotFound) {
+    cleaned = plain_quotes(std::move(cleaned));
   }
 }
 

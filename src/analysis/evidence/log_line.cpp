@@ -3,16 +3,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/plain_text.h"
+
 namespace railfab {
 namespace {
-
-std::size_t colour_code_length(std::string_view text) {
-  if (!text.starts_with("\x1b[")) {
-    return 0;
-  }
-  const auto end = text.find_first_not_of("0123456789;?", 2);
-  return end == kNotFound ? text.size() : end + 1;
-}
 
 std::size_t blank_length(std::string_view text) {
   if (text.front() == '[') {
@@ -24,11 +18,6 @@ std::size_t blank_length(std::string_view text) {
     const auto rest = text.substr(end + 1);
     return end + 1 +
            (rest.starts_with(kStream) || rest.starts_with("<stderr>:") ? kStream.size() : 0);
-  }
-  for (const std::string_view blank : {"\u00a0", "\ufeff"}) {
-    if (text.starts_with(blank)) {
-      return blank.size();
-    }
   }
   return static_cast<unsigned char>(text.front()) < ' ' ? 1 : 0;
 }
@@ -50,8 +39,10 @@ std::string plain_line(std::string_view line) {
   std::string plain;
   plain.reserve(line.size());
   while (!line.empty()) {
-    if (const auto code = colour_code_length(line); code > 0) {
-      line.remove_prefix(code);
+    const bool is_ordinary = line.front() >= ' ' && line.front() <= '~';
+    if (const auto mark = is_ordinary ? std::nullopt : unseen_mark_at(line)) {
+      plain.append(mark->is_space ? 1 : 0, ' ');
+      line.remove_prefix(mark->size);
       continue;
     }
     const auto blank = blank_length(line);

@@ -9,9 +9,26 @@
 namespace railfab {
 namespace {
 
+// A spreadsheet may have saved it again, with semicolons and decimal commas, or with tabs.
+std::vector<std::string> rccl_csv_cells(const TextLine& line) {
+  const std::string text = replace_all(std::string(line.from(0)), "\"", "");
+  const auto first = text.find_first_of(",; ");
+  const char separator = first == kNotFound ? ',' : text[first];
+  auto cells = split(text, separator);
+  while (!cells.empty() && cells.back().empty()) {
+    cells.pop_back();
+  }
+  if (separator == ' ') {
+    std::erase(cells, "");
+  }
+  std::ranges::transform(cells, cells.begin(),
+                         [](const auto& cell) { return replace_all(cell, ",", "."); });
+  return cells;
+}
+
 // With MPI the heading lacks the column of nodes, so cells are named by their number.
 std::optional<JsonNode> rccl_csv_record(const TextLine& line) {
-  const auto cells = split(replace_all(std::string(line.from(0)), "\"", ""), ',');
+  const auto cells = rccl_csv_cells(line);
   for (const std::string_view ranks : {"gpus", "nodes ranks ranksPerNode gpusPerRank"}) {
     const auto keys = split(
         fmt::format("numCycle name {} size type redop inPlace time algBw busBw wrong", ranks), ' ');
@@ -31,15 +48,20 @@ class NcclJsonReader : public ReaderOf<NcclTestsRun> {
   using ReaderOf::ReaderOf;
 
   Reading read(const TextLine& line) override {
-    if (line.word(0).starts_with("numCycle,")) {
+    const std::string_view first = line.word(0).substr(line.word(0).starts_with('"') ? 1 : 0);
+    if (first.starts_with("numCycle")) {
       close();
       is_in_csv_ = true;
       return Reading::passed;
     }
-    if (!is_in_csv_ || !leading_integer(line.word(0)) || line.word(0).find(',') == kNotFound) {
+    if (!is_in_csv_ || !leading_integer(first)) {
       return Reading::foreign;
     }
     const auto record = rccl_csv_record(line);
+    if (first.find_first_of(",;") == kNotFound &&
+        (!record || number_in((*record)["name"].text) || !number_in((*record)["size"].text))) {
+      return Reading::foreign;
+    }
     if (record) {
       read_record(*record);
     } else if (is_open()) {

@@ -3,17 +3,14 @@
 #include <fmt/core.h>
 
 #include "analysis/evidence/tool_reader.h"
+#include "core/plain_text.h"
 
 namespace railfab {
 namespace {
 
 constexpr std::size_t kMostNvueSettings = 200'000;
 
-std::string nvue_scalar(std::string_view text) {
-  const bool is_quoted = text.size() >= 2 && (text.front() == '\'' || text.front() == '"') &&
-                         text.back() == text.front();
-  return std::string(is_quoted ? text.substr(1, text.size() - 2) : text);
-}
+std::string nvue_scalar(std::string_view text) { return std::string(unquoted(text)); }
 
 /// Empty for a line that only opens a block.
 std::string nvue_setting(std::string_view text) {

@@ -8,17 +8,19 @@
 #include <cmath>
 
 #include "analysis/evidence/log_line.h"
+#include "core/plain_text.h"
 
 namespace railfab {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-/// Past a BOM, a prompt, a code fence or the headers of `curl -i`.
+constexpr std::size_t kMostBytesBeforeReply = 4096;
+
+/// Past a prompt, a remark or the headers of `curl -i`.
 std::size_t start_of_json(std::string_view text) {
-  constexpr std::size_t kLongestPreamble = 4096;
-  text = text.substr(0, kLongestPreamble);
-  std::size_t start = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  text = text.substr(0, kMostBytesBeforeReply);
+  std::size_t start = 0;
   constexpr std::string_view kBlanks = " \t\r\n";
   while ((start = text.find_first_not_of(kBlanks, start)) != kNotFound) {
     const std::size_t next = text.find_first_not_of(kBlanks, start + 1);
@@ -45,7 +47,9 @@ std::size_t end_of_json(std::string_view text, std::size_t start) {
 class ReplyReader {
  public:
   ReplyReader(File file, const std::function<void(const TimeSeries&)>& on_series)
-      : file_(std::move(file)), on_series_(on_series) {}
+      : file_(std::move(file)), on_series_(on_series) {
+    file_.content = plain_paste(std::move(file_.content));
+  }
 
   ReplyStatus read() && {
     const std::size_t start = start_of_json(file_.content);
@@ -222,7 +226,10 @@ std::string TimeSeries::selector() const {
   return fmt::format("{}{{{}}}", label("__name__"), matchers);
 }
 
-bool holds_json(std::string_view text) { return start_of_json(text) != kNotFound; }
+bool holds_json(std::string_view text) {
+  return start_of_json(plain_paste(std::string(text.substr(0, kMostBytesBeforeReply)))) !=
+         kNotFound;
+}
 
 ReplyStatus read_prometheus_replies(File file,
                                     const std::function<void(const TimeSeries&)>& on_series) {

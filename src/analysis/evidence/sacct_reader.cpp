@@ -5,6 +5,7 @@
 #include "analysis/evidence/log_line.h"
 #include "core/csv_reader.h"
 #include "core/host_list.h"
+#include "core/plain_text.h"
 
 namespace railfab {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr auto kSacctFix =
     "run: sacct -a -X -P -S START -o JobID,JobName,User,Start,End,State,NodeList";
 constexpr std::size_t kMostNodesOfJob = 1 << 20;
+// A short list may name many, and each takes memory.
+constexpr std::int64_t kMostNodesOfAllJobs = 1 << 24;
 
 struct SacctRow {
   const Text& id;
@@ -24,16 +27,12 @@ struct SacctRow {
   const Text& nodes;
 };
 
-// Not `plain_line`, which would take a node list's brackets for a launcher's tag.
+// Not `split`, which would move the columns of the aligned form.
 std::vector<std::string> sacct_lines(std::string_view text) {
-  text.remove_prefix(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   std::vector<std::string> lines;
-  const char line_end = text.find('\n') == kNotFound ? '\r' : '\n';
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find(line_end), text.size());
-    lines.push_back(
-        replace_all(replace_all(std::string(text.substr(0, end)), "\r", ""), "\u00a0", " "));
-    text.remove_prefix(std::min(end + 1, text.size()));
+    lines.emplace_back(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
   }
   return lines;
 }
@@ -48,11 +47,15 @@ std::string quoted_cell(std::string_view text) {
 
 /// The aligned form, line for line. Its dashes mark the columns.
 std::string aligned_as_csv(const std::vector<std::string>& lines, const std::string& rule) {
+  const std::vector<std::string_view> columns = words_of(rule);
   std::string table;
   for (const std::string& line : lines) {
-    const bool is_row = &line >= &rule - 1 && !is_sacct_rule(line) && !is_code_fence(line);
-    for (const std::string_view column : words_of(is_row ? std::string_view(rule) : "")) {
-      const auto start = std::min<std::size_t>(column.data() - rule.data(), line.size());
+    const bool is_row = &line + 1 >= &rule && !is_sacct_rule(line) && !is_code_fence(line);
+    for (const std::string_view column : columns) {
+      const auto start = static_cast<std::size_t>(column.data() - rule.data());
+      if (!is_row || start >= line.size()) {
+        break;
+      }
       table += quoted_cell(line.substr(start, column.size()));
     }
     table += '\n';
@@ -67,9 +70,11 @@ std::string parsable_as_csv(const std::vector<std::string>& lines, const std::st
   std::string table;
   for (const std::string& line : lines) {
     std::vector<std::string> cells = split(line, '|');
-    while (cells.size() > titles.size() && name < titles.size()) {
-      cells[name] += '|' + cells[name + 1];
-      cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(name) + 1);
+    if (cells.size() > titles.size() && name < titles.size()) {
+      const auto first = cells.begin() + static_cast<std::ptrdiff_t>(name);
+      const auto end = first + (std::ssize(cells) - std::ssize(titles) + 1);
+      *first = fmt::format("{}", fmt::join(first, end, "|"));
+      cells.erase(first + 1, end);
     }
     for (const std::string& cell : cells) {
       table += cells.size() > 1 ? quoted_cell(cell) : "";
@@ -99,9 +104,11 @@ std::optional<Instant> sacct_time(const Text& cell) {
   if (const auto instant = instant_in(cell.value)) {
     return instant;
   }
-  throw InputError({.where = cell.where,
-                    .cause = in_quotes(cell.value) + " is no date and time",
-                    .fix = "run sacct again with SLURM_TIME_FORMAT unset"});
+  throw InputError(
+      {.where = cell.where,
+       .cause = in_quotes(cell.value) + " is no date and time",
+       .fix =
+           "run sacct again with SLURM_TIME_FORMAT unset, and keep its output from a spreadsheet"});
 }
 
 /// `[DD-[HH:]]MM:SS`
@@ -159,6 +166,15 @@ std::optional<AccountedJob> accounted_job(const SacctRow& row) {
   return job;
 }
 
+void require_few_nodes(std::int64_t nodes, const Position& where) {
+  if (nodes > kMostNodesOfAllJobs) {
+    throw InputError(
+        {"limit", where,
+         fmt::format("the jobs so far name over {} nodes in all", with_commas(kMostNodesOfAllJobs)),
+         "ask sacct for a shorter period, with -S and -E"});
+  }
+}
+
 }  // namespace
 
 bool holds_sacct(std::string_view text) {
@@ -167,11 +183,11 @@ bool holds_sacct(std::string_view text) {
 }
 
 std::vector<AccountedJob> read_sacct(const File& file) {
-  require_utf8(file.content, {file.path, 1});
   std::vector<AccountedJob> jobs;
+  std::int64_t nodes = 0;
   Warnings other_columns;
   try {
-    read_csv({file.path, sacct_as_csv(file.content)},
+    read_csv({file.path, sacct_as_csv(plain_text(file))},
              {{{"JobID", "JobIDRaw"}},
               {{"JobName"}, false},
               {{"User"}, false},
@@ -183,6 +199,8 @@ std::vector<AccountedJob> read_sacct(const File& file) {
              other_columns, [&](const std::vector<Text>& row) {
                if (auto job = accounted_job(
                        {row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7]})) {
+                 nodes += std::ssize(job->nodes);
+                 require_few_nodes(nodes, row[0].where);
                  jobs.push_back(*std::move(job));
                }
              });

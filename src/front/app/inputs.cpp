@@ -6,9 +6,9 @@
 
 #include "analysis/study/timed_faults.h"
 #include "core/quantity.h"
-#include "front/app/env_file.h"
 #include "front/app/packet_flags.h"
 #include "front/app/workload_command.h"
+#include "model/spec/env_file.h"
 #include "model/spec/nccl_keys.h"
 #include "system/os/files.h"
 #include "system/os/usable_memory.h"

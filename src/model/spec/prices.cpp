@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/csv_reader.h"
+#include "core/digit_groups.h"
 #include "core/quantity.h"
 
 namespace railfab {
@@ -16,21 +17,6 @@ bool remove_word(std::string& text, std::string_view word) {
   return text.size() != size;
 }
 
-// A last comma before one or two digits cannot mark thousands, so any points before it do.
-std::string with_decimal_point(const std::string& number) {
-  const auto comma = number.rfind(',');
-  if (comma == std::string::npos || number.size() - comma > 3) {
-    return number;
-  }
-  return replace_all(number.substr(0, comma), ".", ",") + '.' + number.substr(comma + 1);
-}
-
-bool point_may_mark_thousands(std::string_view number) {
-  const auto point = number.find('.');
-  return point >= 1 && point <= 3 && number.size() == point + 4 && number[0] != '0' &&
-         number.find_first_not_of("0123456789.") == std::string_view::npos;
-}
-
 }  // namespace
 
 Price parse_price(const Text& text, std::string_view what) {
@@ -39,7 +25,7 @@ Price parse_price(const Text& text, std::string_view what) {
                       .cause = fmt::format("{} is {}, {}", what, in_quotes(text.value), problem),
                       .fix = std::move(fix)});
   };
-  std::string number = replace_all(to_lower(text.value), "\u202f", " ");
+  std::string number = to_lower(text.value);
   const bool is_placeholder = remove_word(number, "(placeholder)");
   for (const auto* mark : {"us$", "usd", "$", "'", "’"}) {
     remove_word(number, mark);
@@ -51,7 +37,7 @@ Price parse_price(const Text& text, std::string_view what) {
   }
   const bool in_thousands = number.ends_with('k');
   number.resize(number.size() - (in_thousands ? 1 : 0));
-  if (!in_thousands && point_may_mark_thousands(number)) {
+  if (!in_thousands && mark_is_ambiguous(number, '.')) {
     refuse("whose point may mark decimals or thousands", "write it like 1250 or 1.25");
   }
   const double dollars =

@@ -11,6 +11,8 @@
 #include <optional>
 #include <sstream>
 
+#include "core/digit_groups.h"
+#include "core/plain_text.h"
 #include "core/spelling.h"
 
 namespace railfab {
@@ -32,10 +34,15 @@ class TreeBuilder : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     add_leaf({Kind::null, position(mark)}, anchor);
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     require_utf8(value, position(mark));
-    add_leaf({Kind::scalar, position(mark), std::string(trim(value))}, anchor);
+    require_standard_tag(tag, mark);
+    // To YAML, a word processor's quotes are part of a bare value.
+    const bool is_bare = tag == "?";
+    add_leaf({Kind::scalar, position(mark),
+              std::string(trim(is_bare ? unquoted(value) : std::string_view(value)))},
+             anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto target = anchors_.find(anchor);
@@ -46,12 +53,14 @@ class TreeBuilder : public YAML::EventHandler {
     count(target->second, open_.size(), position(mark));
     attach(target->second, YAML::NullAnchor);
   }
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
+    require_standard_tag(tag, mark);
     open({Kind::list, position(mark)}, anchor);
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
+    require_standard_tag(tag, mark);
     open({Kind::map, position(mark)}, anchor);
   }
   void OnSequenceEnd() override { close(); }
@@ -65,6 +74,14 @@ class TreeBuilder : public YAML::EventHandler {
     std::map<std::string, int> key_lines;
     std::vector<YamlNode> merged;
   };
+
+  // Other programs give meaning to tags such as !include, and dropping one would change the value.
+  void require_standard_tag(const std::string& tag, const YAML::Mark& mark) const {
+    if (tag.size() > 1 && tag.starts_with('!')) {
+      throw InputError({"syntax", position(mark), "railfab knows no tag " + in_quotes(tag),
+                        "write the value out; if the '!' is part of it, put it in quotes"});
+    }
+  }
 
   void count(const YamlNode& node, std::size_t depth, const Position& where) {
     if (depth > kDeepestYamlNesting) {
@@ -113,6 +130,7 @@ class TreeBuilder : public YAML::EventHandler {
     if (open_.empty()) {
       set_root(std::move(node));
     } else if (Open& parent = open_.back(); parent.node.kind == Kind::list) {
+      require_whole_item(parent.node.children, node);
       parent.node.children.push_back(std::move(node));
     } else if (!parent.key) {
       take_key(parent, node);
@@ -138,9 +156,26 @@ class TreeBuilder : public YAML::EventHandler {
     root_ = std::move(node);
   }
 
+  // [1,024, 2,048] has four items. Only the zero tells it from a list such as [64,128].
+  static void require_whole_item(const std::vector<YamlNode>& earlier, const YamlNode& item) {
+    if (earlier.empty() || !item.text.starts_with('0')) {
+      return;
+    }
+    const YamlNode& last = earlier.back();
+    const std::string both = last.text + ',' + item.text;
+    if (last.where.line == item.where.line &&
+        last.where.column + std::ssize(last.text) + 1 == item.where.column &&
+        mark_is_ambiguous(both.substr(0, last.text.size() + 4), ',')) {
+      throw InputError({"syntax", last.where,
+                        "in brackets a comma ends the item, which splits " + in_quotes(both),
+                        "write the number without a comma, or put a space after the comma"});
+    }
+  }
+
   static void take_key(Open& map, const YamlNode& key) {
     if (key.kind != Kind::scalar) {
-      throw InputError({"syntax", key.where, "a key must be a word", "write it as key: value"});
+      throw InputError({"syntax", key.where, "a key must be a word",
+                        "write it as key: value, and fill in any {{ template }} first"});
     }
     const auto [first, fresh] = map.key_lines.emplace(canonical(key.text), key.where.line);
     if (!fresh) {
@@ -153,6 +188,14 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   static void take_value(Open& map, YamlNode value) {
+    const Text& key = value.key;
+    if (value.kind == Kind::null && !map.node.children.empty() &&
+        map.node.children.back().where.line == key.where.line &&
+        key.value.find_first_of("0123456789") == 0) {
+      throw InputError({"syntax", key.where,
+                        "in braces a comma ends the value, which leaves " + in_quotes(key.value),
+                        "write the number without a comma, or put the whole value in quotes"});
+    }
     if (value.key.value != "<<") {
       map.node.children.push_back(std::move(value));
       return;
@@ -175,24 +218,40 @@ class TreeBuilder : public YAML::EventHandler {
   std::int64_t text_bytes_ = 0;
 };
 
-// Undoes what editors and web pages do to text, without moving a line. yaml-cpp would misread
-// these, or fail far from them.
+// Word processors and web pages show a list's '-' as one of these.
+bool starts_with_bullet(std::string_view body) {
+  return body.starts_with("• ") ||
+         (!body.starts_with('-') && plain_dashes(std::string(body)).starts_with("- "));
+}
+
+// yaml-cpp would misread these, or fail far from them.
 std::string plain_yaml(const File& file) {
-  require_utf8(file.content, {file.path, 1});
-  std::string text = file.content.substr(file.content.starts_with("\ufeff") ? 3 : 0);
-  text = replace_all(replace_all(std::move(text), "\r\n", "\n"), "\r", "\n");
-  std::istringstream lines(replace_all(std::move(text), "\u00a0", " "));
+  std::string text = plain_text(file);
+  // JSON is YAML too, and may be indented with tabs.
+  if (trim(text).starts_with('{')) {
+    std::ranges::replace(text, '\t', ' ');
+  }
+  std::istringstream lines(text);
   std::string plain;
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     const auto body = trim(line);
     const auto indent = line.find_first_not_of(' ');
     const bool tabbed = indent != std::string::npos && line[indent] == '\t';
-    if (tabbed && !body.empty() && !body.starts_with('#')) {
+    const auto refuse = [&](std::string cause, std::string fix) {
       throw InputError({"syntax",
                         {file.path, number, static_cast<int>(indent) + 1},
-                        "this line is indented with a tab",
-                        "indent with spaces"});
+                        std::move(cause),
+                        std::move(fix)});
+    };
+    if (tabbed && !body.empty() && !body.starts_with('#')) {
+      refuse("this line is indented with a tab", "indent with spaces");
+    }
+    if (starts_with_bullet(body)) {
+      refuse("this line starts with a typographic dash or a bullet", "write a plain '-'");
+    }
+    if (line.starts_with("<<<<<<< ")) {
+      refuse("a merge has left a conflict here", "keep one side, and remove the markers");
     }
     plain += tabbed || is_code_fence(line) ? "" : line;
     plain += '\n';

@@ -8,6 +8,7 @@
 
 #include "core/csv_reader.h"
 #include "core/quantity.h"
+#include "core/text_match.h"
 #include "model/fabric/naming.h"
 
 namespace railfab {
@@ -53,6 +54,18 @@ std::vector<CsvColumn> link_columns() {
           {{"b_address_ipv6"}, false}};
 }
 
+// A spreadsheet takes the port 1/2 for a date, and saves it as 2-Jan; 1/49 becomes Jan-49.
+bool is_spreadsheet_date(const std::string& name) {
+  constexpr auto kMonths = std::to_array<std::string_view>(
+      {"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"});
+  const auto parts = split(name, '-');
+  const auto is_day_or_year = [](const std::string& part) {
+    return part.size() <= 2 && is_all_digits(part);
+  };
+  return parts.size() == 2 && std::ranges::count_if(parts, is_day_or_year) == 1 &&
+         std::ranges::find_first_of(parts, kMonths) != parts.end();
+}
+
 class LinkListReader {
  public:
   explicit LinkListReader(const std::string& path) : list_{path} {}
@@ -60,7 +73,7 @@ class LinkListReader {
   void add(const std::vector<Text>& row) {
     const Position& where = row[0].where;
     ListedLink link{{device_named(row[0]), device_named(row[2])},
-                    {checked_name(row[1]), checked_name(row[3])},
+                    {checked_port(row[1]), checked_port(row[3])},
                     row[4].value.empty() ? BitRate{} : parse_bit_rate(row[4], "the speed"),
                     where.line};
     if (link.devices[0] == link.devices[1]) {
@@ -110,6 +123,16 @@ class LinkListReader {
                         .fix = fmt::format("use one line of up to {} bytes", kLongestListedName)});
     }
     return name;
+  }
+
+  static std::string checked_port(const Text& cell) {
+    if (is_spreadsheet_date(cell.value)) {
+      throw InputError(
+          {.where = cell.where,
+           .cause = in_quotes(cell.value) + " is no port: a spreadsheet has taken it for a date",
+           .fix = "format the column as text, and enter it again"});
+    }
+    return checked_name(cell);
   }
 
   int device_named(const Text& cell) {

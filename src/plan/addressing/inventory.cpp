@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "core/csv_reader.h"
+#include "core/short_names.h"
 #include "core/spelling.h"
+#include "core/text_match.h"
 #include "model/fabric/naming.h"
 
 namespace railfab {
@@ -12,9 +14,6 @@ namespace {
 /// Without the marks that keep a cell text in a spreadsheet. Empty for a placeholder.
 Text plain_cell(const Text& cell) {
   std::string_view text = cell.value;
-  if (text.size() > 2 && text.starts_with("=\"") && text.ends_with('"')) {
-    text = text.substr(2, text.size() - 3);
-  }
   text = trim(text.substr(text.starts_with('\'') ? 1 : 0));
   if (text.starts_with('#')) {
     throw InputError({.where = cell.where,
@@ -58,7 +57,7 @@ std::string mac_digits(std::string text) {
 std::string parse_mac(const Text& cell) {
   require_not_rounded(cell, "MAC address");
   const std::string digits = mac_digits(to_lower(cell.value));
-  if (cell.value.size() < 12 && cell.value.find_first_not_of("0123456789") == std::string::npos) {
+  if (cell.value.size() < 12 && is_all_digits(cell.value)) {
     refuse_as_number(cell, "MAC address");
   }
   if (digits.size() != 12 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
@@ -137,7 +136,7 @@ class InventoryReader {
  private:
   DeviceId device_named(const Text& name) const {
     const std::string whole = to_lower(plain_name(name.value));
-    for (const std::string& spelling : {whole, whole.substr(0, whole.find('.'))}) {
+    for (const std::string& spelling : {whole, without_domain(whole)}) {
       if (const auto found = ids_.find(spelling); found != ids_.end()) {
         return found->second;
       }

@@ -56,13 +56,13 @@ Guids::Guids(const Fabric& fabric, const File& list, Warnings& warnings)
 void Guids::read(const File& list, Warnings& warnings) {
   std::unordered_map<std::string, Entry*> by_name;
   for (Entry& entry : entries_) {
-    by_name.emplace(entry.device + '\n' + entry.port, &entry);
+    by_name.emplace(to_lower(entry.device + '\n' + entry.port), &entry);
   }
   std::unordered_map<std::uint64_t, int> line_of_guid;
   const auto read_row = [&](const std::vector<Text>& cells) {
     const auto& [device, where] = cells[0];
     const std::string& port = cells[1].value;
-    auto found = by_name.find(device + '\n' + port);
+    auto found = by_name.find(to_lower(device + '\n' + port));
     if (found == by_name.end()) {
       throw InputError({"unknown_name", where,
                         port.empty() ? "there is no InfiniBand switch " + in_quotes(device)
@@ -84,7 +84,11 @@ void Guids::read(const File& list, Warnings& warnings) {
     }
     found->second->guid.value = guid;
   };
-  read_csv(list, {{{"device", "name", "host"}}, {{"port"}, false}, {{"guid"}}, {{"source"}, false}},
+  read_csv(list,
+           {{{"device", "name", "host"}},
+            {{"port"}, false},
+            {{"guid"}, true, true},
+            {{"source"}, false}},
            warnings, read_row);
 }
 

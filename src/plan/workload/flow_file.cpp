@@ -20,7 +20,7 @@ NodeNames node_names(const Fabric& fabric) {
   NodeNames names;
   for (const Network& network : fabric.networks) {
     for (const DeviceId node : network.nodes) {
-      names.emplace(fabric.devices[node].name, node);
+      names.emplace(to_lower(fabric.devices[node].name), node);
     }
   }
   return names;
@@ -28,7 +28,8 @@ NodeNames node_names(const Fabric& fabric) {
 
 void parse_end(const Text& cell, std::string_view what, const Fabric& fabric,
                const NodeNames& nodes, GpuId& gpu, DeviceId& node) {
-  if (const auto named = nodes.find(cell.value); named != nodes.end()) {
+  if (const auto named = nodes.empty() ? nodes.end() : nodes.find(to_lower(cell.value));
+      named != nodes.end()) {
     gpu = kNoId<GpuId>;
     node = named->second;
   } else if (!nodes.empty() && std::isalpha(static_cast<unsigned char>(cell.value[0])) != 0) {
@@ -113,10 +114,10 @@ std::vector<Flow> read_flows(const File& file, const Fabric& fabric, Warnings& w
     }
   };
   read_csv(file,
-           {{{"src", "source", "from"}},
-            {{"dst", "destination", "dest", "to"}},
+           {{{"src", "source", "from", "src_rank", "source_rank"}},
+            {{"dst", "destination", "dest", "to", "dst_rank", "destination_rank"}},
             {{"bytes", "size", "size_bytes"}},
-            {.names = {"start_us"}, .required = false},
+            {.names = {"start_us", "start_time_us"}, .required = false, .has_decimals = true},
             {.names = {"class"}, .required = false}},
            warnings, add_flow);
   if (flows.empty()) {

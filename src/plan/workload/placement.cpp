@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/host_list.h"
 #include "core/random.h"
+#include "core/short_names.h"
 #include "model/fabric/naming.h"
 
 namespace railfab {
@@ -26,14 +28,23 @@ std::vector<DeviceId> find_servers(const Fabric& fabric, const std::optional<Tex
   std::unordered_map<std::string, DeviceId> by_name;
   // A link list's names need not be host names; their plain forms are.
   for (const DeviceId server : fabric.server_ids()) {
-    by_name.emplace(plain_name(fabric.devices[server].name), server);
+    by_name.emplace(to_lower(plain_name(fabric.devices[server].name)), server);
   }
+  std::unordered_set<DeviceId> named;
   for (const auto& name : expand_host_list(*hosts, kMostGpus)) {
-    const auto server = by_name.find(name);
+    auto server = by_name.find(to_lower(name));
+    if (server == by_name.end()) {
+      server = by_name.find(to_lower(without_domain(name)));
+    }
     if (server == by_name.end()) {
       throw InputError({.where = hosts->where,
                         .cause = "there is no server named " + in_quotes(name),
                         .fix = "use names from " + range});
+    }
+    if (!named.insert(server->second).second) {
+      throw InputError({.where = hosts->where,
+                        .cause = fmt::format("the host list names {} twice", server->first),
+                        .fix = "name each server once"});
     }
     servers.push_back(server->second);
   }

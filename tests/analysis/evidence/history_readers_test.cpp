@@ -21,7 +21,9 @@ TEST(PrometheusReply, IsReadHoweverItWasSaved) {
   for (const std::string& text :
        {kRangeReply, "\ufeff" + kRangeReply + "\r\n", "```json\n" + kRangeReply + "\n```\n",
         "[me@head ~]$ curl -i x\nHTTP/1.1 200 OK\r\n\r\n" + kRangeReply, "[\n " + kOneSeries + "]",
-        kRangeReply + "\n[me@head ~]$ ", replace_all(kRangeReply, ",", ",\n  ")}) {
+        kRangeReply + "\n[me@head ~]$ ", replace_all(kRangeReply, "{", "\x1b[1;39m{\x1b[0m"),
+        "> " + replace_all(kRangeReply, ",", ",\n>\u00a0"),
+        replace_all(kRangeReply, ",", ",\n  ")}) {
     ASSERT_TRUE(holds_json(text)) << text;
     const auto all = series_in(text);
     ASSERT_EQ(all.size(), 1) << text;
@@ -81,8 +83,10 @@ TEST(Sacct, ItsFormsGiveTheSameJobs) {
       "7.bat+      batch 1772546400   01:00:00  COMPLETED          gpu01 \n"
       "9_1          runs 1772548200 1-00:10:00    RUNNING          gpu03 \n"
       "[me@head ~]$ \n";
-  for (const std::string& text : {parsable, replace_all(parsable, "\n", "|\r\n"),
-                                  replace_all(parsable, "|", "\t") + "$ ", aligned}) {
+  for (const std::string& text :
+       {parsable, replace_all(parsable, "\n", "|\r\n"), replace_all(parsable, "|", "\t") + "$ ",
+        aligned, "> " + replace_all(aligned, "\n", "\n> "),
+        replace_all(parsable, "COMPLETED", "\x1b[31mCOMPLETED\x1b[m")}) {
     ASSERT_TRUE(holds_sacct(text));
     const auto jobs = read_sacct({"sacct.txt", text});
     ASSERT_EQ(jobs.size(), 2) << text;

@@ -29,6 +29,12 @@ TEST(YamlTree, FilesAsPeopleSaveThem) {
            "```yaml\na:\n  b: 3:1\n```\n",
            "a:\n\t# note\n  b: 3:1\n",
            "a: {b: 3:1}",
+           "{\n\t\"a\": {\n\t\t\"b\": \"3:1\"\n\t}\n}",
+           "a:\n  “b”: “3:1”\n",
+           "a:\n  b: !!str 3:1\n",
+           "me@head:~$ cat a.yaml\n\x1b[34ma\x1b[0m:\n  b: 3:1\u200b\nme@head:~$ ",
+           "> a:\n>   b: 3:1\n",
+           "  ```\n  a:\n    b: 3:1\n  ```\n",
            R"({"a": {"b": "3:1"}})",
        }) {
     EXPECT_EQ(flow_style(parse_yaml({"y", text})), "(a=(b=3:1))") << text;
@@ -55,6 +61,12 @@ TEST(YamlTree, RefusalsNameThePlace) {
            {"<<: 1", "y:1:1: only a map can be merged"},
            {"[a]: 1", "y:1:1: a key must be a word"},
            {",", "not YAML"},
+           {"a: !include b.yaml", "y:1:4: railfab knows no tag '!include'"},
+           {"a: {b: 1,024}", "y:1:10: in braces a comma ends the value"},
+           {"a: [512, 1,024]", "y:1:10: in brackets a comma ends the item, which splits '1,024'"},
+           {"a: {{ b }}", "template"},
+           {"a:\n  – b: 1", "y:2:3: this line starts with a typographic dash"},
+           {"a: 1\n<<<<<<< HEAD\nb: 2", "y:2:1: a merge has left a conflict"},
            {"a: 1\nb: caf\xe9", "y:2: the text here is not UTF-8"},
            {"\xff\xfe"
             "a",

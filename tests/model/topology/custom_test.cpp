@@ -30,6 +30,17 @@ std::string small_list() {
   return list + "ToR A;Eth1/31;agg;1\nagg;2;ToR B;Eth1/31\n";
 }
 
+TEST(Custom, RefusesWhatASpreadsheetMadeOfAName) {
+  for (const auto& row : {std::pair{"agg;2-Jan;ToR A;9", "has taken it for a date"},
+                          {"agg;Jan-49;ToR A;9", "has taken it for a date"},
+                          {"agg;9;#REF!;9", "a spreadsheet's error"}}) {
+    Warnings warnings;
+    EXPECT_THAT(
+        error_of([&] { from_list(small_list() + row.first, "count: 4, gpus: 2", warnings); }),
+        AllOf(HasSubstr("l.csv:12: "), HasSubstr(row.second)));
+  }
+}
+
 TEST(Custom, WorksOutServersRailsAndTiersFromAnExport) {
   Warnings warnings;
   // A cable listed from both ends, and a name in another case.

@@ -193,7 +193,7 @@ TEST(UsersText, TheSkeletonsWouldShowABreakOut) {
 
 // These go into scripts as they are, so the spec's reader must keep them plain.
 TEST(UsersText, NamesThatMustBePlainAreRefused) {
-  for (const std::string_view text : {"$(id)", "a;id", "a\n#id", "a`id`", "a'b"}) {
+  for (const std::string_view text : {"$(id)", "a;id", "a\n!id", "a`id`", "a'b"}) {
     const std::string value = nlohmann::json(text).dump();
     for (const char* section : {"servers: {gpus: 1, names: @}",
                                 "servers: {count: 1}\ntenants: [{name: @, servers: gpu001}]",

@@ -1,11 +1,14 @@
-#include "front/app/env_file.h"
+#include "model/spec/env_file.h"
 
 #include <algorithm>
+
+#include "core/plain_text.h"
 
 namespace railfab {
 namespace {
 
 constexpr std::string_view kNcclPrefix = "NCCL_";
+constexpr std::size_t kMostEnvVariables = 1000;
 
 struct ShellWords {
   std::vector<std::string> words;
@@ -37,10 +40,50 @@ ShellWords shell_words(std::string_view line) {
   return {words, quote != 0};
 }
 
+// srun's --export=ALL,A=1,B=2, --env=A=1 and the items of a list in JSON hold assignments too.
+std::vector<std::string> with_flags_taken_apart(const std::vector<std::string>& words) {
+  std::vector<std::string> parts;
+  for (std::string word : words) {
+    if (word.starts_with("--") || word.starts_with("ALL,")) {
+      word = replace_all(replace_all(word, "=NCCL_", "\nNCCL_"), ",NCCL_", "\nNCCL_");
+    }
+    word.erase(word.find_last_not_of(",\\") + 1);
+    std::ranges::move(split(word, '\n'), std::back_inserter(parts));
+  }
+  std::erase(parts, "");
+  return parts;
+}
+
+// As in csh, a Dockerfile, Kubernetes or Python. `$NAME`, `export NAME` and `-x NAME` set nothing.
+bool sets_in_another_form(const std::vector<std::string>& words) {
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const std::string& word = words[index];
+    const std::string_view before = index > 0 ? words[index - 1] : std::string_view();
+    const bool is_named = word.starts_with(kNcclPrefix) && word.find('=') == std::string::npos;
+    if (word.find("[NCCL_") != std::string::npos ||
+        (before == ":" && word.starts_with("${NCCL_")) ||
+        (is_named && (word.ends_with(':') || before == "name:" || before == "setenv" ||
+                      before == "ENV" || before == "INFO"))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void read_env_line(const Text& line, std::vector<EnvironmentVariable>& variables) {
-  const auto [words, has_open_quote] = shell_words(line.value);
+  const auto [whole_words, has_open_quote] = shell_words(line.value);
+  const std::vector<std::string> words = with_flags_taken_apart(whole_words);
   if (words.empty() || words.front() == "echo") {
     return;
+  }
+  const auto refuse = [&](const char* problem) {
+    throw InputError(
+        {.where = line.where,
+         .cause = in_quotes(line.value) + problem,
+         .fix = "write it like NCCL_IB_QPS_PER_CONNECTION=4, with no space beside the ="});
+  };
+  if (sets_in_another_form(words)) {
+    refuse(" is not NAME=VALUE");
   }
   for (std::size_t index = 0; index < words.size(); ++index) {
     const std::string& word = words[index];
@@ -53,11 +96,7 @@ void read_env_line(const Text& line, std::vector<EnvironmentVariable>& variables
                                                        : word.ends_with('=') && !next.empty() &&
                                                              !next.starts_with(kNcclPrefix);
     if (has_open_quote || is_parted) {
-      throw InputError(
-          {.where = line.where,
-           .cause = in_quotes(line.value) +
-                    (has_open_quote ? " has a quote that is not closed" : " is not NAME=VALUE"),
-           .fix = "write it like NCCL_IB_QPS_PER_CONNECTION=4, with no space beside the ="});
+      refuse(has_open_quote ? " has a quote that is not closed" : " is not NAME=VALUE");
     }
     if (equals == std::string::npos && words.front() != "unset") {
       continue;
@@ -65,7 +104,13 @@ void read_env_line(const Text& line, std::vector<EnvironmentVariable>& variables
     const std::string name = word.substr(0, equals);
     std::erase_if(variables, [&](const auto& earlier) { return earlier.name == name; });
     if (name.size() + 1 < word.size()) {
-      variables.push_back({name, {word.substr(equals + 1), line.where}});
+      variables.push_back(
+          {name, {std::string(unquoted(std::string_view(word).substr(equals + 1))), line.where}});
+    }
+    if (variables.size() > kMostEnvVariables) {
+      throw InputError({"limit", line.where,
+                        "the file sets over " + counted(kMostEnvVariables, "variable"),
+                        "keep only those that NCCL knows"});
     }
   }
 }
@@ -74,9 +119,8 @@ void read_env_line(const Text& line, std::vector<EnvironmentVariable>& variables
 
 std::vector<EnvironmentVariable> read_env_file(const File& file, Warnings& warnings) {
   require_utf8(file.content, {file.path, 1});
-  std::string text = replace_all(replace_all(file.content, "\ufeff", ""), "\r\n", "\n");
-  text = replace_all(replace_all(text, "\u00a0", " "), "\t", " ");
-  std::ranges::replace(text, '\r', '\n');
+  // Not `plain_text`, since a prompt's line may set a variable.
+  const std::string text = replace_all(plain_characters(file.content), "\t", " ");
   std::vector<EnvironmentVariable> variables;
   int number = 0;
   for (const std::string& line : split(text, '\n')) {
