@@ -5,20 +5,22 @@
 namespace railfab {
 namespace {
 
-Waiver read_waiver(const Field& item) {
+Keys waiver_keys(Waiver& waiver) {
   constexpr std::size_t kMostWaivedDevices = 1 << 20;
+  return {
+      {"code", "firmware_differs", "of a finding",
+       [&](const Field& field) { waiver.code = field.text(); }},
+      {"gate", "failure", "in place of a code: all of a gate", into(waiver.gate, kAcceptanceGates)},
+      {"devices", "\"gpu[001-004]\"", "default: all", list_of([&](const Field& field) {
+         waiver.devices = expand_host_list(field.host_list(), kMostWaivedDevices);
+       })},
+      {"port", "nic3", "default: all", into(waiver.port)},
+      {"reason", "agreed with the vendor", "for the report", into(waiver.reason)}};
+}
+
+Waiver read_waiver(const Field& item) {
   Waiver waiver{.where = item.node.where};
-  read_keys(item,
-            {{"code", "firmware_differs", "of a finding",
-              [&](const Field& field) { waiver.code = field.text(); }},
-             {"gate", "failure", "in place of a code: all of a gate",
-              [&](const Field& field) { waiver.gate = field.choice(kAcceptanceGates).value; }},
-             {"devices", "\"gpu[001-004]\"", "default: all",
-              [&](const Field& field) {
-                waiver.devices = expand_host_list(field.host_list(), kMostWaivedDevices);
-              }},
-             {"port", "nic3", "default: all", into(waiver.port)},
-             {"reason", "agreed with the vendor", "for the report", into(waiver.reason)}});
+  read_keys(item, waiver_keys(waiver));
   if (waiver.gate.has_value() != waiver.code.value.empty()) {
     item.refuse("has a waiver that names both a code and a gate, or neither",
                 "write it like {code: firmware_differs, reason: ...}");
@@ -42,8 +44,10 @@ Key acceptance_section(AcceptanceSpec& acceptance) {
   const auto time = [](Seconds& target) {
     return [&target](const Field& field) { target = field.long_time().value; };
   };
+  Waiver unused;
   return {
       .name = "acceptance",
+      .help = "what commission demands of a real cluster",
       .starter = Key::Starter::omitted,
       .children = {
           {"nccl_share", "85%", "of the predicted bandwidth", share(acceptance.nccl_share)},
@@ -59,25 +63,28 @@ Key acceptance_section(AcceptanceSpec& acceptance) {
           {"imbalance", "50%", "below the other rails or uplinks", share(acceptance.imbalance)},
           {"bit_error_rate", "1e-12", "after correction", into(acceptance.bit_error_rate, 0, 1)},
           {"link_errors", "10", "on one port, under load",
-           [&](const Field& field) { acceptance.link_errors = field.integer(0, INT32_MAX).value; }},
+           into(acceptance.link_errors, 0, INT32_MAX)},
           {"soak", "1h", "of the whole cluster; 0s for none", time(acceptance.soak)},
           {"drills", "[uplink, spine]", "the failures to try",
-           [&](const Field& field) {
-             acceptance.drills.clear();
-             for (const Text& name : field.words()) {
-               const DrillKind kind = choose(name, field.path, kDrillKinds).value;
-               std::erase(acceptance.drills, kind);
-               acceptance.drills.push_back(kind);
-             }
-           }},
+           list_of(suggesting(names_in(kDrillKinds),
+                              [&](const Field& field) {
+                                acceptance.drills.clear();
+                                for (const Text& name : field.words()) {
+                                  const DrillKind kind =
+                                      choose(name, field.path, kDrillKinds).value;
+                                  std::erase(acceptance.drills, kind);
+                                  acceptance.drills.push_back(kind);
+                                }
+                              }))},
           {"routing_recovery", "3s", "in a drill", time(acceptance.routing_recovery)},
           {"job_recovery", "60s", "in a drill", time(acceptance.job_recovery)},
-          {"waivers", "[{code: firmware_differs, reason: agreed}]", "",
-           [&](const Field& field) {
-             for (const Field& item : field.items()) {
-               acceptance.waivers.push_back(read_waiver(item));
-             }
-           }},
+          {"waivers", "[{code: firmware_differs, reason: agreed}]", "findings that are accepted",
+           list_of(map_of(waiver_keys(unused),
+                          [&](const Field& field) {
+                            for (const Field& item : field.items()) {
+                              acceptance.waivers.push_back(read_waiver(item));
+                            }
+                          }))},
       }};
 }
 

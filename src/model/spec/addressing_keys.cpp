@@ -115,7 +115,7 @@ Key inventory_section(InventorySpec& inventory, const Loader& load) {
       {"file", "inventory.csv", "each device's serial number and MAC address", read_list},
       pool_key("subnet", "192.168.0.0/16", "of the management ports", inventory.subnet,
                parse_ipv4_prefix),
-      {"gateway", "192.168.0.1", "",
+      {"gateway", "192.168.0.1", "default: the subnet's first address",
        [&](const Field& field) { inventory.gateway = gateway_in(field, inventory.subnet.value); }},
       {"url", "http://192.168.0.1", "where the output folder is served",
        [&](const Field& field) { inventory.url = url_in(field); }},
@@ -137,28 +137,34 @@ Key inventory_section(InventorySpec& inventory, const Loader& load) {
       inventory.url = "http://" + to_text(inventory.gateway);
     }
   };
-  return {"inventory", "", "", read, Key::Starter::omitted, keys};
+  return {"inventory",
+          "",
+          "management addresses and first boot; or only the file",
+          value_or_map_of(keys, read),
+          Key::Starter::omitted,
+          keys};
 }
 
 Key addressing_section(AddressingSpec& addressing) {
-  return {
-      .name = "addressing",
-      .starter = Key::Starter::omitted,
-      .children = {
-          pool_key("hosts", "10.0.0.0/8", "a /31 for each host link", addressing.hosts,
-                   parse_ipv4_prefix),
-          pool_key("loopbacks", "172.16.0.0/12", "also the router IDs", addressing.loopbacks,
-                   parse_ipv4_prefix),
-          pool_key("links", "100.64.0.0/10", "with numbered peering", addressing.links,
-                   parse_ipv4_prefix),
-          pool_key("hosts_ipv6", "\"fd00:1::/32\"", "a /64 for each host link",
-                   addressing.hosts_ipv6, parse_ipv6_prefix),
-          pool_key("loopbacks_ipv6", "\"fd00:2::/64\"", "", addressing.loopbacks_ipv6,
-                   parse_ipv6_prefix),
-          pool_key("links_ipv6", "\"fd00:3::/64\"", "", addressing.links_ipv6, parse_ipv6_prefix),
-          {"asns", "64512-65534", "",
-           [&](const Field& field) { addressing.asns = asn_range_in(field); }},
-      }};
+  return {.name = "addressing",
+          .help = "the pools of addresses and ASNs",
+          .starter = Key::Starter::omitted,
+          .children = {
+              pool_key("hosts", "10.0.0.0/8", "a /31 for each host link", addressing.hosts,
+                       parse_ipv4_prefix),
+              pool_key("loopbacks", "172.16.0.0/12", "also the router IDs", addressing.loopbacks,
+                       parse_ipv4_prefix),
+              pool_key("links", "100.64.0.0/10", "with numbered peering", addressing.links,
+                       parse_ipv4_prefix),
+              pool_key("hosts_ipv6", "\"fd00:1::/32\"", "a /64 for each host link",
+                       addressing.hosts_ipv6, parse_ipv6_prefix),
+              pool_key("loopbacks_ipv6", "\"fd00:2::/64\"", "a /128 for each switch",
+                       addressing.loopbacks_ipv6, parse_ipv6_prefix),
+              pool_key("links_ipv6", "\"fd00:3::/64\"", "with numbered peering",
+                       addressing.links_ipv6, parse_ipv6_prefix),
+              {"asns", "64512-65534", "the first and the last",
+               [&](const Field& field) { addressing.asns = asn_range_in(field); }},
+          }};
 }
 
 }  // namespace railfab

@@ -10,7 +10,7 @@ namespace {
 constexpr Bytes kLargestPriceList{16 << 20};
 constexpr std::size_t kMostMedia = 100;
 
-std::function<void(const Field&)> into_price(Price& target) {
+KeyReader into_price(Price& target) {
   return [&target](const Field& field) { target = parse_price(field.text(), field.path); };
 }
 
@@ -25,31 +25,37 @@ Keys medium_keys(Medium& medium) {
       medium.ends.push_back(end);
     }
   };
+  Figures unused;
   return {
-      {"family", "single-mode", "", into(medium.family)},
-      {"fibre", "single-mode-mpo", "", into(medium.fibre)},
-      {"reach", "500m", "", [&medium](const Field& field) { medium.reach = field.length(); }},
-      {"most_legs", "4", "",
-       [&medium](const Field& field) { medium.most_legs = field.integer(1, 64).value; }},
-      {"fastest_cage", "10G", "",
+      {"family", "single-mode", "a name that chooses several media", into(medium.family)},
+      {"fibre", "single-mode-mpo", "between modules; without it, an assembly", into(medium.fibre)},
+      {"reach", "500m", "its longest run",
+       [&medium](const Field& field) { medium.reach = field.length(); }},
+      {"most_legs", "4", "of a breakout", into(medium.most_legs, 1, 64)},
+      {"fastest_cage", "10G", "that it serves",
        [&medium](const Field& field) { medium.fastest_cage = field.rate().value; }},
-      {"fastest_lane", "100G", "",
+      {"fastest_lane", "100G", "that it carries",
        [&medium](const Field& field) { medium.fastest_lane = field.rate().value; }},
-      {"optional", "true", "",
-       [&medium](const Field& field) {
-         medium.is_optional = parse_switch(field.text(), field.path);
-       }},
-      {"ends", "{800G: {watts: 17, price: 1250}}", "", read_ends},
-      {"cable_price", "50", "", into_price(medium.cable_price)},
-      {"price_per_metre", "1", "", into_price(medium.price_per_metre)},
+      {"optional", "true", "used only where site.media names it", into(medium.is_optional)},
+      {"ends", "{800G: {watts: 17, price: 1250}}", "one end's figures, by speed",
+       map_of({{kAnyKey, "", "", map_of(figure_keys(unused))}}, read_ends)},
+      {"cable_price", "50", "in dollars", into_price(medium.cable_price)},
+      {"price_per_metre", "1", "in dollars", into_price(medium.price_per_metre)},
   };
+}
+
+Keys estimate_keys(Figures& figures) {
+  return figure_keys(figures) +
+         Keys{{"buffer", "165MB", "of a switch", [&figures](const Field& field) {
+                 figures.buffer = parse_size(field.text(), field.path);
+               }}};
 }
 
 Keys catalog_keys(Catalog& catalog, Supplies& supplies, const Loader& load) {
   Keys keys;
   for (const std::string_view kind : kCatalogKinds) {
-    keys.push_back(
-        {kind, "", "", [kind, &catalog](const Field& field) { catalog.extend(kind, field); }});
+    keys.push_back({kind, "", "new entries, or changes to known ones",
+                    [kind, &catalog](const Field& field) { catalog.extend(kind, field); }});
   }
   const auto read_prices = [&](const Field& field) {
     if (field.node.kind == YamlNode::Kind::scalar) {
@@ -60,8 +66,52 @@ Keys catalog_keys(Catalog& catalog, Supplies& supplies, const Loader& load) {
       list_price(supplies, entry.node.key, parse_price(entry.text(), entry.path));
     }
   };
-  keys.push_back({"prices", "prices.csv", "", read_prices});
+  keys.push_back({"prices", "prices.csv", "a price list, or a map from parts to prices",
+                  value_or_map_of({{kAnyKey}}, read_prices)});
   return keys;
+}
+
+Keys catalog_section_keys(Catalog& catalog, Supplies& supplies, const Loader& load) {
+  const Keys keys = catalog_keys(catalog, supplies, load);
+  const auto read_files = [keys, &load](const Field& field) {
+    for (const Field& item : field.items()) {
+      const YamlNode root = parse_yaml(load(item.text(), kLargestYamlFile));
+      read_keys({root, ""}, keys);
+    }
+  };
+  return Keys{{"file", "hardware.yaml", "more catalogue files", list_of(read_files)}} + keys;
+}
+
+std::vector<std::string> media_names(const Supplies& supplies) {
+  std::vector<std::string> names{"standard"};
+  for (const Medium& medium : supplies.media) {
+    for (const std::string& name : {medium.family, medium.name}) {
+      if (std::ranges::find(names, name) == names.end()) {
+        names.push_back(name);
+      }
+    }
+  }
+  return names;
+}
+
+MediaChoice read_media_choice(const Field& field, const Supplies& supplies) {
+  const std::vector<std::string> names = media_names(supplies);
+  std::vector<std::string> chosen;
+  for (const Text& word : field.words()) {
+    chosen.push_back(names[choose_index(word, field.path, names)]);
+  }
+  const auto is_chosen = [&](std::string_view name) {
+    return std::ranges::find(chosen, name) != chosen.end();
+  };
+  MediaChoice choice{.where = field.node.where};
+  for (int i = 0; i < std::ssize(supplies.media); ++i) {
+    const Medium& medium = supplies.media[i];
+    if (is_chosen(medium.name) || is_chosen(medium.family) ||
+        (!medium.is_optional && is_chosen("standard"))) {
+      choice.allowed.push_back(i);
+    }
+  }
+  return choice;
 }
 
 }  // namespace
@@ -71,8 +121,8 @@ Keys figure_keys(Figures& figures) {
   return {
       {"units", "2", "of height",
        [&figures](const Field& field) { figures.units = field.integer(1, 100).value; }, kLeftOut},
-      {"watts", "940", "", [&figures](const Field& field) { figures.power = field.power({1}); },
-       kLeftOut},
+      {"watts", "940", "that it draws",
+       [&figures](const Field& field) { figures.power = field.power({1}); }, kLeftOut},
       {"price", "40000", "in dollars",
        [&figures](const Field& field) { figures.price = parse_price(field.text(), field.path); },
        kLeftOut},
@@ -81,18 +131,35 @@ Keys figure_keys(Figures& figures) {
 
 void read_catalog_section(const Field& section, Catalog& catalog, Supplies& supplies,
                           const Loader& load) {
-  const Keys keys = catalog_keys(catalog, supplies, load);
-  const auto read_files = [&](const Field& field) {
-    for (const Field& item : field.items()) {
-      const YamlNode root = parse_yaml(load(item.text(), kLargestYamlFile));
-      read_keys({root, ""}, keys);
-    }
-  };
+  const Keys keys = catalog_section_keys(catalog, supplies, load);
   if (section.node.kind == YamlNode::Kind::scalar) {
-    read_files(section);
+    keys.front().read(section);
   } else {
-    read_keys(section, Keys{{"file", "hardware.yaml", "", read_files}} + keys);
+    read_keys(section, keys);
   }
+}
+
+KeyReader catalog_form(std::map<std::string_view, Keys> entry_keys) {
+  Medium medium;
+  Figures figures;
+  entry_keys["media"] = medium_keys(medium);
+  entry_keys["estimates"] = estimate_keys(figures);
+  Catalog catalog;
+  Supplies supplies;
+  const Loader no_loader;
+  Keys keys = catalog_section_keys(catalog, supplies, no_loader);
+  for (const auto& [kind, own] : entry_keys) {
+    const Keys of_any{
+        {"like", "", "the entry to start from", suggesting(entry_names(catalog, kind))},
+        {"source", "", "where the figures come from"}};
+    std::ranges::find(keys, kind, &Key::name)->read =
+        map_of({{kAnyKey, "", "", map_of(of_any + own)}});
+  }
+  return value_or_map_of(std::move(keys));
+}
+
+std::vector<std::string> entry_names(const Catalog& catalog, std::string_view kind) {
+  return keys_in(catalog.entries(kind));
 }
 
 void read_supplies(const Catalog& catalog, const Position& where, Supplies& supplies) {
@@ -118,38 +185,14 @@ void read_supplies(const Catalog& catalog, const Position& where, Supplies& supp
                                                      {"shuffle-box", &all.shuffle_box}});
   for (const YamlNode& entry : catalog.entries("estimates").children) {
     Figures& figures = *choose(entry.key, "the estimate", kinds).value;
-    const Key buffer{"buffer", "165MB", "", [&figures](const Field& field) {
-                       figures.buffer = parse_size(field.text(), field.path);
-                     }};
-    catalog.apply("estimates", {entry.key.value, where}, figure_keys(figures) + Keys{buffer});
+    catalog.apply("estimates", {entry.key.value, where}, estimate_keys(figures));
   }
 }
 
-MediaChoice read_media_choice(const Field& field, const Supplies& supplies) {
-  std::vector<std::string> names{"standard"};
-  for (const Medium& medium : supplies.media) {
-    for (const std::string& name : {medium.family, medium.name}) {
-      if (std::ranges::find(names, name) == names.end()) {
-        names.push_back(name);
-      }
-    }
-  }
-  std::vector<std::string> chosen;
-  for (const Text& word : field.words()) {
-    chosen.push_back(names[choose_index(word, field.path, names)]);
-  }
-  const auto is_chosen = [&](std::string_view name) {
-    return std::ranges::find(chosen, name) != chosen.end();
-  };
-  MediaChoice choice{.where = field.node.where};
-  for (int i = 0; i < std::ssize(supplies.media); ++i) {
-    const Medium& medium = supplies.media[i];
-    if (is_chosen(medium.name) || is_chosen(medium.family) ||
-        (!medium.is_optional && is_chosen("standard"))) {
-      choice.allowed.push_back(i);
-    }
-  }
-  return choice;
+KeyReader into_media(MediaChoice& target, const Supplies& supplies) {
+  return list_of(suggesting(media_names(supplies), [&](const Field& field) {
+    target = read_media_choice(field, supplies);
+  }));
 }
 
 }  // namespace railfab

@@ -76,22 +76,28 @@ Text read_extra_lines(const Field& field) {
   return lines;
 }
 
-ExtraConfig read_extra_rule(const Field& item) {
-  ExtraConfig rule;
+Keys extra_rule_keys(ExtraConfig& rule) {
   const auto read_under = [&](const Field& field) {
     rule.under.where = field.node.where;
     for (const Field& block : field.items()) {
       rule.under.value.push_back(block.text().value);
     }
   };
+  return {{"file", "frr.conf", "that gets the lines",
+           [&](const Field& field) { rule.file = field.text(); }},
+          {"role", "leaf", "of the devices; default: all",
+           [&](const Field& field) { rule.role = field.text(); }},
+          {"devices", "leaf01", "a host list; default: all",
+           list_of([&](const Field& field) { rule.devices = field.host_list(); })},
+          {"under", "router bgp", "the block of frr.conf that they go in", list_of(read_under)},
+          {"lines", "ip forwarding", "to add",
+           list_of([&](const Field& field) { rule.lines = read_extra_lines(field); })}};
+}
+
+ExtraConfig read_extra_rule(const Field& item) {
+  ExtraConfig rule;
   if (item.node.kind == YamlNode::Kind::map) {
-    read_keys(
-        item,
-        {{"file", "frr.conf", "", [&](const Field& field) { rule.file = field.text(); }},
-         {"role", "leaf", "", [&](const Field& field) { rule.role = field.text(); }},
-         {"devices", "leaf01", "", [&](const Field& field) { rule.devices = field.host_list(); }},
-         {"under", "router bgp", "", read_under},
-         {"lines", "", "", [&](const Field& field) { rule.lines = read_extra_lines(field); }}});
+    read_keys(item, extra_rule_keys(rule));
   }
   if (rule.file.value.empty() || trim(rule.lines.value).empty()) {
     item.refuse(fmt::format("has a rule without {}", rule.file.value.empty() ? "a file" : "lines"),
@@ -113,7 +119,8 @@ Key naming_section(NamingSpec& naming) {
       naming.patterns.push_back(read_name_pattern(entry));
     }
   };
-  return {"naming", "{leaf: \"pod{pod}-leaf{index:02}\"}", "", read, Key::Starter::omitted};
+  return {"naming", "{leaf: \"pod{pod}-leaf{index:02}\"}", "a pattern of names for each role",
+          map_of({{kAnyKey}}, read), Key::Starter::omitted};
 }
 
 Key extra_config_section(std::vector<ExtraConfig>& rules) {
@@ -129,12 +136,15 @@ Key extra_config_section(std::vector<ExtraConfig>& rules) {
       rules.push_back(read_extra_rule(item));
     }
   };
-  return {"extra_config", "[{file: frr.conf, role: leaf, lines: ip forwarding}]", "", read,
+  ExtraConfig unused;
+  return {"extra_config", "[{file: frr.conf, role: leaf, lines: ip forwarding}]",
+          "your own lines in the configs", list_of(map_of(extra_rule_keys(unused), read)),
           Key::Starter::omitted};
 }
 
 Key infiniband_section(InfinibandSpec& infiniband, const Loader& load) {
   return {.name = "infiniband",
+          .help = "what the subnet manager needs",
           .starter = Key::Starter::omitted,
           .children = {{"guids", "guids.csv", "the GUID of each switch and NIC port",
                         [&](const Field& field) {

@@ -38,35 +38,39 @@ std::vector<Text> read_device_names(const Field& field, std::size_t longest) {
   return names;
 }
 
-void read_interfaces(const Field& field, HostsSpec& hosts) {
+KeyReader into_interfaces(HostsSpec& hosts) {
   Keys networks;
   for (const char* name : {"backend", "storage", "frontend", "management"}) {
-    networks.push_back({name, "[eth0, eth1]", "", [&hosts, name](const Field& list) {
+    networks.push_back({name, "[eth0, eth1]", "the names of its ports in a server",
+                        list_of([&hosts, name](const Field& list) {
                           hosts.interfaces[name] = read_device_names(list, kLongestNetdevName);
-                        }});
+                        })});
   }
-  if (field.node.kind == YamlNode::Kind::map) {
-    read_keys(field, networks);
-  } else {
-    networks.front().read(field);
-  }
+  return list_of(value_or_map_of(networks, [networks](const Field& field) {
+    if (field.node.kind == YamlNode::Kind::map) {
+      read_keys(field, networks);
+    } else {
+      networks.front().read(field);
+    }
+  }));
 }
 
 }  // namespace
 
 Key hosts_section(HostsSpec& hosts) {
-  return {.name = "hosts",
-          .starter = Key::Starter::omitted,
-          .children = {
-              {"interfaces", "\"rail[0-7]\"", "the backend's, or a list for each network",
-               [&](const Field& field) { read_interfaces(field, hosts); }},
-              {"rdma_devices", "\"mlx5_[0-7]\"", "for NCCL_IB_HCA",
-               [&](const Field& field) {
-                 hosts.rdma_devices = read_device_names(field, kLongestRdmaName);
-               }},
-              {"ring_size", "8192", "entries in a NIC's receive and transmit rings",
-               [&](const Field& field) { hosts.ring_size = field.integer(64, 65'536).value; }},
-          }};
+  return {
+      .name = "hosts",
+      .help = "names and settings of the servers' NICs",
+      .starter = Key::Starter::omitted,
+      .children = {
+          {"interfaces", "\"rail[0-7]\"", "the backend's, or a list for each network",
+           into_interfaces(hosts)},
+          {"rdma_devices", "\"mlx5_[0-7]\"", "for NCCL_IB_HCA", list_of([&](const Field& field) {
+             hosts.rdma_devices = read_device_names(field, kLongestRdmaName);
+           })},
+          {"ring_size", "8192", "entries in a NIC's receive and transmit rings",
+           into(hosts.ring_size, 64, 65'536)},
+      }};
 }
 
 }  // namespace railfab

@@ -29,6 +29,12 @@ std::string unknown_key_fix(const YamlNode& entry, const Keys& keys) {
                                               alternatives(names_in(keys)));
 }
 
+KeyReader whole_number(double least, double most, KeyReader read) {
+  read.form.bounds = {least, most};
+  read.form.is_whole = true;
+  return read;
+}
+
 }  // namespace
 
 void Field::refuse(std::string_view problem, std::string fix) const {
@@ -169,6 +175,15 @@ Text Field::host_list() const {
   return {list, node.where};
 }
 
+std::vector<std::string> keys_in(const YamlNode& map) {
+  std::vector<std::string> names;
+  names.reserve(map.children.size());
+  for (const YamlNode& entry : map.children) {
+    names.push_back(entry.key.value);
+  }
+  return names;
+}
+
 void require_known_keys(const Field& map, const Keys& keys) {
   for (const Field& entry : map.entries()) {
     const Text& name = entry.node.key;
@@ -196,24 +211,87 @@ void read_keys(const Field& map, const Keys& keys) {
   }
 }
 
-std::function<void(const Field&)> into(Located<int>& target, int least, int most) {
-  return [&target, least, most](const Field& field) { target = field.integer(least, most); };
+KeyReader list_of(KeyReader read) {
+  read.form.may_repeat = true;
+  return read;
 }
 
-std::function<void(const Field&)> into(double& target, double least, double most) {
-  return [&target, least, most](const Field& field) { target = field.number(least, most); };
+KeyReader map_of(Keys keys, KeyReader read) {
+  read.form.keys = std::make_shared<const Keys>(unbound(std::move(keys)));
+  return read;
 }
 
-std::function<void(const Field&)> into(Located<BitRate>& target) {
+KeyReader value_or_map_of(Keys keys, KeyReader read) {
+  read.form.has_short_form = true;
+  return map_of(std::move(keys), std::move(read));
+}
+
+KeyReader one_of(std::vector<std::string> names, KeyReader read) {
+  read.form.names = std::move(names);
+  return read;
+}
+
+KeyReader suggesting(std::vector<std::string> names, KeyReader read) {
+  read.form.takes_other_names = true;
+  return one_of(std::move(names), std::move(read));
+}
+
+Keys unbound(Keys keys) {
+  for (Key& key : keys) {
+    key.read.function = nullptr;
+    key.children = unbound(std::move(key.children));
+  }
+  return keys;
+}
+
+KeyReader into(Located<int>& target, int least, int most) {
+  return whole_number(least, most, [&target, least, most](const Field& field) {
+    target = field.integer(least, most);
+  });
+}
+
+KeyReader into(int& target, int least, int most) {
+  return whole_number(least, most, [&target, least, most](const Field& field) {
+    target = field.integer(least, most).value;
+  });
+}
+
+KeyReader into(double& target, double least, double most) {
+  KeyReader read = [&target, least, most](const Field& field) {
+    target = field.number(least, most);
+  };
+  read.form.bounds = {least, most};
+  return read;
+}
+
+KeyReader into(bool& target) {
+  return suggesting({"on", "off"}, [&target](const Field& field) {
+    target = parse_switch(field.text(), field.path);
+  });
+}
+
+KeyReader into(Located<BitRate>& target) {
   return [&target](const Field& field) { target = field.rate(); };
 }
 
-std::function<void(const Field&)> into(Duration& target) {
+KeyReader into(Duration& target) {
   return [&target](const Field& field) { target = field.duration(); };
 }
 
-std::function<void(const Field&)> into(std::string& target) {
+KeyReader into(std::string& target) {
   return [&target](const Field& field) { target = field.text().value; };
+}
+
+KeyReader switch_or_map_of(const Keys& keys, bool& is_on) {
+  KeyReader read = value_or_map_of(keys, into(is_on));
+  read.function = [keys, read_switch = read.function](const Field& field) {
+    if (field.node.kind == YamlNode::Kind::scalar) {
+      read_switch(field);
+    } else {
+      read_keys(field, keys);
+    }
+  };
+  return read;
 }
 
 Keys operator+(Keys first, const Keys& second) {

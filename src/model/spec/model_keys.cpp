@@ -12,15 +12,14 @@ constexpr int kMostLayers = 10'000;
 constexpr int kWidestLayer = 1 << 20;
 constexpr int kMostHeadsOrExperts = 1 << 14;
 
-YamlNode model_preset(const Text& name) {
+const YamlNode& model_presets() {
   static const YamlNode presets =
       parse_yaml({"catalog/models.yaml", std::string(models_catalog_text())});
-  std::vector<std::string> names;
-  names.reserve(presets.children.size());
-  for (const YamlNode& preset : presets.children) {
-    names.push_back(preset.key.value);
-  }
-  YamlNode preset = presets.children[choose_index(name, "the model", names)];
+  return presets;
+}
+
+YamlNode model_preset(const Text& name) {
+  YamlNode preset = model_presets().children[choose_index(name, "the model", model_names())];
   std::erase_if(preset.children, [](const YamlNode& child) { return child.key.value == "source"; });
   relocate(preset, name.where);
   return preset;
@@ -90,6 +89,8 @@ void require_whole_shape(const Field& field, const ModelShape& model) {
 }
 
 }  // namespace
+
+std::vector<std::string> model_names() { return keys_in(model_presets()); }
 
 ModelShape read_model(const Field& field) {
   YamlNode sizes{YamlNode::Kind::map};

@@ -51,13 +51,18 @@ std::string read_metric_name(const Field& field) {
   return name;
 }
 
+Keys own_metric_keys(OwnMetric& metric) {
+  return {{"name", "ifHCOutOctets", "of the metric",
+           [&](const Field& name) { metric.name = read_metric_name(name); }},
+          {"match", "{type: drop}", "labels that pick its series",
+           map_of({{kAnyKey}}, [&](const Field& set) { metric.match = read_label_set(set); })},
+          {"scale", "125000", "what to multiply it by",
+           [&](const Field& by) { metric.scale = by.number(1e-15, 1e15); }}};
+}
+
 OwnMetric read_own_metric(const Field& field) {
   OwnMetric metric{.signal = field.node.key};
-  const Keys keys{
-      {"name", "ifHCOutOctets", "",
-       [&](const Field& name) { metric.name = read_metric_name(name); }},
-      {"match", "{type: drop}", "", [&](const Field& set) { metric.match = read_label_set(set); }},
-      {"scale", "125000", "", [&](const Field& by) { metric.scale = by.number(1e-15, 1e15); }}};
+  const Keys keys = own_metric_keys(metric);
   if (field.node.kind == YamlNode::Kind::map) {
     read_keys(field, keys);
   } else {
@@ -79,15 +84,19 @@ Key monitoring_section(MonitoringSpec& monitoring) {
       monitoring.labels.push_back({entry.node.key, read_label_name(entry.text())});
     }
   };
-  return {
-      .name = "monitoring",
-      .starter = Key::Starter::omitted,
-      .children = {
-          {"match", "{cluster: a}", "labels that every series of this cluster has",
-           [&](const Field& field) { monitoring.match = read_label_set(field); }},
-          {"metrics", "{switch_sent_bytes: ifHCOutOctets}", "your names for metrics", read_metrics},
-          {"labels", "{gpu_host: Hostname}", "your names for labels", read_labels},
-      }};
+  OwnMetric unused;
+  return {.name = "monitoring",
+          .help = "how your Prometheus names things",
+          .starter = Key::Starter::omitted,
+          .children = {
+              {"match", "{cluster: a}", "labels that every series of this cluster has",
+               map_of({{kAnyKey}},
+                      [&](const Field& field) { monitoring.match = read_label_set(field); })},
+              {"metrics", "{switch_sent_bytes: ifHCOutOctets}", "your names for metrics",
+               map_of({{kAnyKey, "", "", value_or_map_of(own_metric_keys(unused))}}, read_metrics)},
+              {"labels", "{gpu_host: Hostname}", "your names for labels",
+               map_of({{kAnyKey}}, read_labels)},
+          }};
 }
 
 }  // namespace railfab

@@ -46,11 +46,12 @@ Key nccl_section(NcclSpec& nccl) {
     }
   };
   return {.name = "nccl",
+          .help = "how the jobs run it",
           .children = {
               {"version", "2.27", "on the hosts",
                [&nccl](const Field& field) { nccl.minor_version = read_minor_version(field); }},
               {"env", "{NCCL_IB_QPS_PER_CONNECTION: 4}", "goes to nccl.env and the prediction",
-               read_env},
+               map_of({{kAnyKey}}, read_env)},
           }};
 }
 

@@ -97,18 +97,15 @@ Keys network_keys(NetworkSpec& network, const Catalog& catalog, const Supplies& 
   };
   return Keys{
              {"topology", "rail-optimized", "or fat-tree, rail-only, dragonfly, torus, custom",
-              [&](const Field& field) { network.topology = field.choice(kTopologies); },
-              Key::Starter::set},
-             {"technology", "ethernet", "or infiniband", read_technology, Key::Starter::set},
+              into(network.topology, kTopologies), Key::Starter::set},
+             {"technology", "ethernet", "or infiniband",
+              one_of(names_in(kTechnologies), read_technology), Key::Starter::set},
              {"switch", "{ports: 64, speed: 400G}", "or a catalogue name, such as sn5600",
-              read_switches, Key::Starter::set},
+              list_of(switch_form(catalog, read_switches)), Key::Starter::set},
              {"load_balancing", "ecmp", "or spray, adaptive, srv6 and others: see --lb",
-              [&](const Field& field) { network.load_balancing = field.choice(kLoadBalancers); }},
+              into(network.load_balancing, kLoadBalancers)},
              {"hash_seeds", "distinct", "or equal, which polarises ECMP from tier to tier",
-              [&](const Field& field) {
-                network.has_equal_hash_seeds = field.choice(kHashSeeds).value;
-              },
-              Key::Starter::omitted},
+              into(network.has_equal_hash_seeds, kHashSeeds), Key::Starter::omitted},
              {"planes", "1", "split each NIC into this many links, each to its own fabric",
               read_planes},
              {"manager_ports", "4", "leaf ports that the fabric manager takes", read_manager_ports,
@@ -145,8 +142,12 @@ Key backend_section(NetworkSpec& backend, const Catalog& catalog, const Supplies
     read_keys(section, network_keys(backend, catalog, supplies, load));
     complete_network(backend, catalog, section);
   };
-  return {
-      "backend", "", "", read, Key::Starter::set, network_keys(backend, catalog, supplies, load)};
+  return {"backend",
+          "",
+          "the network between the GPUs",
+          read,
+          Key::Starter::set,
+          network_keys(backend, catalog, supplies, load)};
 }
 
 }  // namespace railfab

@@ -15,8 +15,7 @@ bool lists_nothing(const Field& field) {
   return field.node.kind != YamlNode::Kind::scalar && field.node.children.empty();
 }
 
-TenantSpec read_tenant(const Field& item, const std::vector<TenantSpec>& earlier) {
-  TenantSpec tenant;
+Keys tenant_keys(TenantSpec& tenant, const std::vector<TenantSpec>& earlier) {
   const auto read_name = [&](const Field& field) {
     tenant.name = field.text().value;
     try {
@@ -35,9 +34,14 @@ TenantSpec read_tenant(const Field& item, const std::vector<TenantSpec>& earlier
     }
   };
   const auto read_servers = [&tenant](const Field& field) { tenant.servers = field.host_list(); };
+  return {{"name", "research", "of its VRF", read_name},
+          {"servers", "\"gpu[001-016]\"", "a host list", list_of(read_servers)}};
+}
+
+TenantSpec read_tenant(const Field& item, const std::vector<TenantSpec>& earlier) {
+  TenantSpec tenant;
   if (item.node.kind == YamlNode::Kind::map) {
-    read_keys(item, {{"name", "research", "", read_name},
-                     {"servers", "\"gpu[001-016]\"", "", read_servers}});
+    read_keys(item, tenant_keys(tenant, earlier));
   }
   if (tenant.name.empty() || tenant.servers.value.empty()) {
     item.refuse(fmt::format("has a tenant without {}", tenant.name.empty() ? "a name" : "servers"),
@@ -81,8 +85,8 @@ template <class Read>
 Keys key_for_each_class(std::string_view example, Read read) {
   Keys keys;
   for (std::size_t index = 0; index < kTrafficClasses.size(); ++index) {
-    keys.push_back({kTrafficClasses[index].name, example, "",
-                    [read, index](const Field& field) { read(index, field); }});
+    keys.push_back({kTrafficClasses[index].name, example, "the switches that this class keeps to",
+                    list_of([read, index](const Field& field) { read(index, field); })});
   }
   return keys;
 }
@@ -101,8 +105,10 @@ Key tenants_section(std::vector<TenantSpec>& tenants) {
       tenants.push_back(read_tenant(item, tenants));
     }
   };
-  return {"tenants", "[{name: research, servers: \"gpu[001-016]\"}]", "", read,
-          Key::Starter::omitted};
+  TenantSpec unused;
+  return {"tenants", "[{name: research, servers: \"gpu[001-016]\"}]",
+          "groups of servers that are kept apart",
+          list_of(map_of(tenant_keys(unused, tenants), read)), Key::Starter::omitted};
 }
 
 Key paths_section(PathsSpec& paths, QosSpec& qos) {
@@ -114,30 +120,28 @@ Key paths_section(PathsSpec& paths, QosSpec& qos) {
       paths.drained = {field.host_list()};
     }
   };
-  return {.name = "paths",
-          .starter = Key::Starter::omitted,
-          .children = {
-              {"headend", "nic", "nic, leaf or none",
-               [&](const Field& field) { paths.headend = field.choice(kHeadends); }},
-              {.name = "reserve",
-               .help = "switches for one traffic class",
-               .children = key_for_each_class("1-3", read_reserved)},
-              {"drain", "spine04", "switches that no path crosses", read_drained},
-              {"isolate_tenants", "true", "no link carries two tenants",
-               [&](const Field& field) {
-                 paths.isolates_tenants = parse_switch(field.text(), field.path);
-               }},
-              class_dscps_key(qos),
-              {"spray_paths", "16", "for each queue pair and plane, under srv6-spray",
-               into(paths.spray_paths, 2, kMostPathsPerFlow)},
-              {"port_ranges", "4", "paths between two NICs, with a leaf headend",
-               into(paths.port_ranges, 1, kMostPathsPerFlow)},
-              {"sid_block", "\"fcbb:bb00::/32\"", "",
-               [&](const Field& field) {
-                 paths.sid_block = sid_block_in(field);
-                 paths.sid_block_where = field.node.where;
-               }},
-          }};
+  return {
+      .name = "paths",
+      .help = "the policy for SRv6 paths",
+      .starter = Key::Starter::omitted,
+      .children = {
+          {"headend", "nic", "nic, leaf or none", into(paths.headend, kHeadends)},
+          {.name = "reserve",
+           .help = "switches for one traffic class",
+           .children = key_for_each_class("1-3", read_reserved)},
+          {"drain", "spine04", "switches that no path crosses", list_of(read_drained)},
+          {"isolate_tenants", "true", "no link carries two tenants", into(paths.isolates_tenants)},
+          class_dscps_key(qos),
+          {"spray_paths", "16", "for each queue pair and plane, under srv6-spray",
+           into(paths.spray_paths, 2, kMostPathsPerFlow)},
+          {"port_ranges", "4", "paths between two NICs, with a leaf headend",
+           into(paths.port_ranges, 1, kMostPathsPerFlow)},
+          {"sid_block", "\"fcbb:bb00::/32\"", "the /32 that micro-SIDs share",
+           [&](const Field& field) {
+             paths.sid_block = sid_block_in(field);
+             paths.sid_block_where = field.node.where;
+           }},
+      }};
 }
 
 }  // namespace railfab

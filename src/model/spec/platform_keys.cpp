@@ -43,15 +43,15 @@ Keys sonic_platform_keys(SonicPlatform& sonic) {
       {"platform", "x86_64-nvidia_sn5600-r0", "as 'show platform summary' prints it",
        [&](const Field& field) { sonic.name = sonic_folder_name(field); }},
       {"hwsku", "ACS-SN5600", "or one for each speed of the ports",
-       [&](const Field& field) { sonic.skus = read_skus(field); }},
+       value_or_map_of({{kAnyKey}}, [&](const Field& field) { sonic.skus = read_skus(field); })},
       {"first_lanes", "[17, 1, 9, 25]", "of each port, from platform.json",
-       [&](const Field& field) {
+       list_of([&](const Field& field) {
          sonic.first_lanes = {
              each_item(field, [](const Field& item) { return item.integer(0, 65535).value; }),
              field.node.where};
-       }},
+       })},
       {"breakout_modes", "[1x800G, \"2x400G[200G]\"]", "from platform.json",
-       [&](const Field& field) {
+       list_of([&](const Field& field) {
          sonic.breakout_modes = each_item(field, [](const Field& item) {
            std::string mode = item.text().value;
            if (mode.size() > 64 ||
@@ -60,14 +60,14 @@ Keys sonic_platform_keys(SonicPlatform& sonic) {
            }
            return mode;
          });
-       }},
+       })},
       {"cable_lengths", "[5m, 40m, 300m]", "the rows of pg_profile_lookup.ini",
-       [&](const Field& field) {
+       list_of([&](const Field& field) {
          sonic.cable_lengths = each_item(field, [](const Field& item) {
            return static_cast<int>(std::ceil(item.length().count));
          });
          std::ranges::sort(sonic.cable_lengths);
-       }},
+       })},
   };
 }
 
@@ -76,27 +76,30 @@ Keys sonic_platform_keys(SonicPlatform& sonic) {
 Keys platform_keys(SwitchPlatform& platform) {
   return {
       {"systems", "[sonic, cumulus]", "those that run on it",
-       [&](const Field& field) {
-         platform.systems =
-             each_item(field, [](const Field& item) { return item.choice(kNetworkSystems).value; });
-       }},
+       list_of(one_of(names_in(kNetworkSystems),
+                      [&](const Field& field) {
+                        platform.systems = each_item(field, [](const Field& item) {
+                          return item.choice(kNetworkSystems).value;
+                        });
+                      }))},
       {"features", "[vxlan, srv6, adaptive-routing]", "of its chip, or none",
-       [&](const Field& field) {
-         platform.features.emplace();
-         if (field.node.kind != YamlNode::Kind::scalar || canonical(field.text().value) != "none") {
-           platform.features =
-               each_item(field, [](const Field& item) { return item.choice(kChipFeatures).value; });
-         }
-       }},
+       list_of(suggesting(names_in(kChipFeatures),
+                          [&](const Field& field) {
+                            platform.features.emplace();
+                            if (field.node.kind != YamlNode::Kind::scalar ||
+                                canonical(field.text().value) != "none") {
+                              platform.features = each_item(field, [](const Field& item) {
+                                return item.choice(kChipFeatures).value;
+                              });
+                            }
+                          }))},
       {"adaptive_speeds", "[200G, 400G]", "the only links that it routes adaptively",
-       [&](const Field& field) {
+       list_of([&](const Field& field) {
          platform.adaptive_speeds =
              each_item(field, [](const Field& item) { return item.rate().value; });
-       }},
-      {"lanes", "8", "of one port",
-       [&](const Field& field) { platform.lanes = field.integer(1, 16).value; }},
-      {"max_mtu", "9216", "the largest IP packet, in bytes",
-       [&](const Field& field) { platform.most_mtu = field.integer(1280, 65535).value; }},
+       })},
+      {"lanes", "8", "of one port", into(platform.lanes, 1, 16)},
+      {"max_mtu", "9216", "the largest IP packet, in bytes", into(platform.most_mtu, 1280, 65535)},
       {.name = "sonic",
        .help = "how SONiC knows it",
        .children = sonic_platform_keys(platform.sonic)},

@@ -7,13 +7,16 @@
 namespace railfab {
 namespace {
 
+constexpr auto kReductions = std::to_array<Named<bool>>({{"none", false}, {"sharp", true}});
+
 [[noreturn]] void refuse_mix(const Position& where, std::string cause, std::string fix) {
   throw InfeasibleError({.where = where, .cause = std::move(cause), .fix = std::move(fix)});
 }
 
-void read_nic(const Field& field, NetworkSpec& network, const Catalog& catalog) {
-  const Text name = field.text();
-  const auto read_technologies = [&](const Field& list) {
+// `field` names the NIC.
+Keys nic_keys(const Field& field, NetworkSpec& network) {
+  const Text name{field.node.text, field.node.where};
+  const auto read_technologies = [&network, name](const Field& list) {
     const auto is_spoken = [&](const Text& word) {
       return choose(word, list.path, kTechnologies).value == network.technology.value;
     };
@@ -24,7 +27,7 @@ void read_nic(const Field& field, NetworkSpec& network, const Catalog& catalog) 
                  "choose another 'nic' or 'technology'");
     }
   };
-  const auto read_speed = [&](const Field& speed) {
+  const auto read_speed = [&network, &field, name](const Field& speed) {
     const BitRate fastest = speed.rate().value;
     if (!network.nic_speed_given) {
       network.nic_speed = {fastest, name.where};
@@ -35,13 +38,19 @@ void read_nic(const Field& field, NetworkSpec& network, const Catalog& catalog) 
                  fmt::format("lower it, or name a faster NIC in {}", field.path));
     }
   };
-  network.nic.model = catalog.apply("nics", name,
-                                    Keys{{"technologies", "[ethernet]", "", read_technologies},
-                                         {"speed", "400G", "", read_speed}} +
-                                        figure_keys(network.nic.figures));
+  return Keys{{"technologies", "[ethernet]", "that it speaks",
+               list_of(suggesting(names_in(kTechnologies), read_technologies))},
+              {"speed", "400G", "its highest", read_speed}} +
+         figure_keys(network.nic.figures);
 }
 
 }  // namespace
+
+Keys nic_entry_keys() {
+  const YamlNode no_name;
+  NetworkSpec unused;
+  return unbound(nic_keys({no_name, ""}, unused));
+}
 
 YamlNode with_preset(const Field& section, const Catalog& catalog, NetworkSpec& network) {
   const YamlNode* name = section.node.find("preset");
@@ -65,21 +74,25 @@ YamlNode with_preset(const Field& section, const Catalog& catalog, NetworkSpec& 
 
 Keys preset_keys(NetworkSpec& network, const Catalog& catalog, const Supplies& supplies) {
   const auto read_reduction = [&network](const Field& field) {
-    network.has_in_network_reduction =
-        choose_index(field.text(), field.path, {"none", "sharp"}) == 1;
+    network.has_in_network_reduction = field.choice(kReductions).value;
     if (network.has_in_network_reduction && network.technology.value != Technology::infiniband) {
       refuse_mix(field.node.where, "SHARP needs InfiniBand switches, and the network is ethernet",
                  "set 'in_network_reduction: none', or use InfiniBand");
     }
   };
+  const auto read_nic = [&](const Field& field) {
+    network.nic.model = catalog.apply("nics", field.text(), nic_keys(field, network));
+  };
   constexpr auto kLeftOut = Key::Starter::omitted;
   return {
-      {"preset", "spectrum-x", "or quantum-2, tomahawk-5", [](const Field& /*field*/) {}, kLeftOut},
-      {"nic", "connectx-7", "a catalogue NIC",
-       [&](const Field& field) { read_nic(field, network, catalog); }, kLeftOut},
-      {"media", "[dac, single-mode]", "in place of site.media",
-       [&](const Field& field) { network.media = read_media_choice(field, supplies); }, kLeftOut},
-      {"in_network_reduction", "none", "or sharp", read_reduction, kLeftOut},
+      {"preset", "spectrum-x", "or quantum-2, tomahawk-5",
+       suggesting(entry_names(catalog, "presets"), [](const Field& /*field*/) {}), kLeftOut},
+      {"nic", "connectx-7", "a catalogue NIC", suggesting(entry_names(catalog, "nics"), read_nic),
+       kLeftOut},
+      {"media", "[dac, single-mode]", "in place of site.media", into_media(network.media, supplies),
+       kLeftOut},
+      {"in_network_reduction", "none", "or sharp", one_of(names_in(kReductions), read_reduction),
+       kLeftOut},
   };
 }
 

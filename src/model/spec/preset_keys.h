@@ -12,4 +12,7 @@ YamlNode with_preset(const Field& section, const Catalog& catalog, NetworkSpec& 
 /// after `technology`.
 Keys preset_keys(NetworkSpec& network, const Catalog& catalog, const Supplies& supplies);
 
+/// Describes a NIC in the catalogue.
+Keys nic_entry_keys();
+
 }  // namespace railfab

@@ -9,21 +9,11 @@
 namespace railfab {
 namespace {
 
-using QosReader = std::function<void(const Field&)>;
-
 constexpr auto kBufferSharings = std::to_array<Named<bool>>({{"dynamic", false}, {"fixed", true}});
 // What SONiC's `dynamic_th` and both makers' chips take.
 constexpr int kLargestAlphaExponent = 7;
 // As in NVIDIA's defaults.
 constexpr int kUsualKmaxOverKmin = 10;
-
-QosReader into_int(int& target, int least, int most) {
-  return [&target, least, most](const Field& field) { target = field.integer(least, most).value; };
-}
-
-QosReader into_bool(bool& target) {
-  return [&target](const Field& field) { target = parse_switch(field.text(), field.path); };
-}
 
 // Devices hold whole numbers, and what is simulated must be what they hold.
 std::int64_t whole_steps(const Field& field, double steps, Bounds<std::int64_t> bounds,
@@ -39,7 +29,7 @@ std::int64_t whole_steps(const Field& field, double steps, Bounds<std::int64_t> 
 }
 
 template <class Time>
-QosReader into_time(Time& target, Bounds<std::int64_t> bounds) {
+KeyReader into_time(Time& target, Bounds<std::int64_t> bounds) {
   return [&target, bounds](const Field& field) {
     const std::chrono::duration<double, typename Time::period> steps = field.duration();
     target = Time{whole_steps(field, steps.count(), bounds,
@@ -47,7 +37,7 @@ QosReader into_time(Time& target, Bounds<std::int64_t> bounds) {
   };
 }
 
-QosReader into_megabits(BitRate& target) {
+KeyReader into_megabits(BitRate& target) {
   return [&target](const Field& field) {
     constexpr auto kMegabits = std::to_array<Named<double>>(
         {{"m", 1}, {"mbps", 1}, {"mb/s", 1}, {"g", 1e3}, {"gbps", 1e3}, {"gb/s", 1e3}});
@@ -56,7 +46,7 @@ QosReader into_megabits(BitRate& target) {
   };
 }
 
-QosReader into_percent(int& target, int least, int most) {
+KeyReader into_percent(int& target, int least, int most) {
   return [&target, least, most](const Field& field) {
     target = static_cast<int>(whole_steps(field, field.share() * 100, {least, most}, "per cent"));
   };
@@ -68,10 +58,12 @@ Keys class_keys(QosSpec& qos) {
     ClassSpec& traffic = qos.classes[index];
     keys.push_back(
         {.name = kTrafficClasses[index].name,
-         .children = {{"dscp", "26", "", into_int(traffic.dscp, 0, kDscpValues - 1)},
-                      {"priority", "3", "", into_int(traffic.priority, 1, kPriorities - 1)},
-                      {"share", "70%", "of a busy link", into_percent(traffic.share, 1, 99)},
-                      {"lossless", "true", "where PFC is on", into_bool(traffic.is_lossless)}}});
+         .help = "a class of traffic",
+         .children = {
+             {"dscp", "26", "that marks its packets", into(traffic.dscp, 0, kDscpValues - 1)},
+             {"priority", "3", "its queue", into(traffic.priority, 1, kPriorities - 1)},
+             {"share", "70%", "of a busy link", into_percent(traffic.share, 1, 99)},
+             {"lossless", "true", "where PFC is on", into(traffic.is_lossless)}}});
   }
   return keys;
 }
@@ -109,10 +101,7 @@ void require_distinct_classes(const Field& field, const QosSpec& qos) {
   }
 }
 
-EcnSpec read_ecn_curve(const Field& item) {
-  EcnSpec ecn{.where = item.node.where};
-  Bytes& kmin = ecn.curve.kmin;
-  Bytes& kmax = ecn.curve.kmax;
+Keys ecn_keys(EcnSpec& ecn, int& percent) {
   const auto into_size = [](Bytes& target) {
     return [&target](const Field& field) {
       target = parse_size(field.text(), field.path);
@@ -121,12 +110,19 @@ EcnSpec read_ecn_curve(const Field& item) {
       }
     };
   };
+  return {{"speed", "400G", "of the ports that it is for",
+           [&](const Field& field) { ecn.speed = field.rate().value; }},
+          {"kmin", "150KiB", "the queue at which marking starts", into_size(ecn.curve.kmin)},
+          {"kmax", "1500KiB", "the queue above which all is marked", into_size(ecn.curve.kmax)},
+          {"pmax", "100%", "the share that is marked at kmax", into_percent(percent, 1, 100)}};
+}
+
+EcnSpec read_ecn_curve(const Field& item) {
+  EcnSpec ecn{.where = item.node.where};
+  Bytes& kmin = ecn.curve.kmin;
+  Bytes& kmax = ecn.curve.kmax;
   int percent = 100;
-  read_keys(item,
-            {{"speed", "400G", "", [&](const Field& field) { ecn.speed = field.rate().value; }},
-             {"kmin", "150KiB", "", into_size(kmin)},
-             {"kmax", "1500KiB", "", into_size(kmax)},
-             {"pmax", "100%", "", into_percent(percent, 1, 100)}});
+  read_keys(item, ecn_keys(ecn, percent));
   ecn.curve.pmax = percent / 100.0;
   if (kmin == Bytes{} && kmax == Bytes{}) {
     item.refuse("has no thresholds", "write it like {kmin: 150KiB, kmax: 1500KiB, pmax: 20%}");
@@ -150,14 +146,13 @@ void read_ecn(const Field& field, std::vector<EcnSpec>& curves) {
   }
 }
 
-void read_watchdog(const Field& field, PfcWatchdog& watchdog) {
-  if (field.node.kind == YamlNode::Kind::scalar) {
-    into_bool(watchdog.is_on)(field);
-    return;
-  }
+KeyReader into_watchdog(PfcWatchdog& watchdog) {
   // Within what SONiC's schema allows.
-  read_keys(field, {{"detect", "200ms", "", into_time(watchdog.detect, {100, 1000})},
-                    {"restore", "200ms", "", into_time(watchdog.restore, {100, 1000})}});
+  return switch_or_map_of(
+      {{"detect", "200ms", "how long a queue may be paused",
+        into_time(watchdog.detect, {100, 1000})},
+       {"restore", "200ms", "until PFC is obeyed again", into_time(watchdog.restore, {100, 1000})}},
+      watchdog.is_on);
 }
 
 int alpha_exponent_in(const Field& field) {
@@ -173,26 +168,27 @@ int alpha_exponent_in(const Field& field) {
   return static_cast<int>(exponent);
 }
 
-void read_buffer(const Field& map, BufferSpec& buffer) {
-  buffer.where = map.node.key.where;
-  int percent = 50;
-  read_keys(
-      map,
-      {{"sharing", "dynamic", "or fixed",
-        [&](const Field& field) { buffer.has_fixed_shares = field.choice(kBufferSharings).value; }},
-       {"alpha", "1", "",
-        [&](const Field& field) { buffer.alpha_exponent = alpha_exponent_in(field); }},
-       {"headroom", "256KiB", "of every port, in place of the computed one",
-        [&](const Field& field) {
-          buffer.headroom = {parse_size(field.text(), field.path), field.node.where};
-          if (buffer.headroom->value > Bytes{1LL << 40}) {
-            field.refuse("is over 1 TiB", "check its unit");
-          }
-        }},
-       {"headroom_pool", "50%", "of the ports' sum", [&](const Field& field) {
-          into_percent(percent, 1, 100)(field);
-          buffer.headroom_pool = percent / 100.0;
-        }}});
+KeyReader into_buffer(BufferSpec& buffer) {
+  const Keys keys{
+      {"sharing", "dynamic", "or fixed", into(buffer.has_fixed_shares, kBufferSharings)},
+      {"alpha", "1", "a queue's limit, over the free buffer",
+       [&](const Field& field) { buffer.alpha_exponent = alpha_exponent_in(field); }},
+      {"headroom", "256KiB", "of every port, in place of the computed one",
+       [&](const Field& field) {
+         buffer.headroom = {parse_size(field.text(), field.path), field.node.where};
+         if (buffer.headroom->value > Bytes{1LL << 40}) {
+           field.refuse("is over 1 TiB", "check its unit");
+         }
+       }},
+      {"headroom_pool", "50%", "of the ports' sum", [&](const Field& field) {
+         int percent = 0;
+         into_percent(percent, 1, 100)(field);
+         buffer.headroom_pool = percent / 100.0;
+       }}};
+  return map_of(keys, [&buffer, keys](const Field& map) {
+    buffer.where = map.node.key.where;
+    read_keys(map, keys);
+  });
 }
 
 // The ranges are those of the NIC's fields.
@@ -203,19 +199,26 @@ Keys dcqcn_keys(Dcqcn& dcqcn) {
     dcqcn.increase_bytes = {64 * whole_steps(field, bytes / 64, {1, 32'767}, "64-byte units")};
   };
   return {
-      {"increase_period", "300us", "", into_time(dcqcn.increase_period, kPeriods)},
-      {"increase_bytes", "1MiB", "", read_bytes},
-      {"fast_recovery_steps", "1", "", into_int(dcqcn.fast_recovery_steps, 1, 31)},
-      {"additive_increase", "5Mbps", "", into_megabits(dcqcn.additive_increase)},
-      {"hyper_increase", "50Mbps", "", into_megabits(dcqcn.hyper_increase)},
-      {"decrease_period", "4us", "", into_time(dcqcn.decrease_period, kPeriods)},
-      {"min_decrease_factor", "50%", "", into_percent(dcqcn.min_decrease_percent, 1, 100)},
-      {"min_rate", "1Mbps", "", into_megabits(dcqcn.min_rate)},
-      {"alpha_retention", "1019", "in 1,024ths", into_int(dcqcn.alpha_retention, 1, 1023)},
-      {"alpha_period", "1us", "", into_time(dcqcn.alpha_period, kPeriods)},
-      {"initial_alpha", "1023", "in 1,024ths", into_int(dcqcn.initial_alpha, 1, 1023)},
-      {"clamp_target_rate", "false", "", into_bool(dcqcn.clamps_target_rate)},
-      {"cnp_interval", "4us", "", into_time(dcqcn.cnp_interval, {0, 4095})},
+      {"increase_period", "300us", "between rises of the rate",
+       into_time(dcqcn.increase_period, kPeriods)},
+      {"increase_bytes", "1MiB", "sent between rises of the rate", read_bytes},
+      {"fast_recovery_steps", "1", "rises before the target rate rises too",
+       into(dcqcn.fast_recovery_steps, 1, 31)},
+      {"additive_increase", "5Mbps", "of the target rate", into_megabits(dcqcn.additive_increase)},
+      {"hyper_increase", "50Mbps", "of the target rate, after many rises",
+       into_megabits(dcqcn.hyper_increase)},
+      {"decrease_period", "4us", "the least time between cuts of the rate",
+       into_time(dcqcn.decrease_period, kPeriods)},
+      {"min_decrease_factor", "50%", "the least that a cut leaves",
+       into_percent(dcqcn.min_decrease_percent, 1, 100)},
+      {"min_rate", "1Mbps", "of a queue pair", into_megabits(dcqcn.min_rate)},
+      {"alpha_retention", "1019", "in 1,024ths", into(dcqcn.alpha_retention, 1, 1023)},
+      {"alpha_period", "1us", "between updates of alpha", into_time(dcqcn.alpha_period, kPeriods)},
+      {"initial_alpha", "1023", "in 1,024ths", into(dcqcn.initial_alpha, 1, 1023)},
+      {"clamp_target_rate", "false", "every cut resets the target rate",
+       into(dcqcn.clamps_target_rate)},
+      {"cnp_interval", "4us", "the least time between CNPs",
+       into_time(dcqcn.cnp_interval, {0, 4095})},
   };
 }
 
@@ -233,37 +236,46 @@ Key class_dscps_key(QosSpec& qos) {
       }
       dscp = given;
     };
-    keys.push_back({name, "26", "", read});
+    keys.push_back({name, "26", "its DSCP", read});
   }
-  return {"dscp", "{collective: 26}", "", [&qos, keys](const Field& field) {
+  return {"dscp", "{collective: 26}", "of each traffic class",
+          map_of(keys, [&qos, keys](const Field& field) {
             read_keys(field, keys);
             require_distinct_classes(field, qos);
-          }};
+          })};
 }
 
 Key qos_section(QosSpec& qos) {
+  EcnSpec unused;
+  int unused_percent = 0;
   const Keys keys{
-      {.name = "classes", .children = class_keys(qos)},
+      {.name = "classes", .help = "of traffic", .children = class_keys(qos)},
       {.name = "cnp",
-       .children = {{"dscp", "48", "", into_int(qos.cnp_dscp, 1, kDscpValues - 1)},
-                    {"priority", "6", "", into_int(qos.cnp_priority, 1, kPriorities - 1)}}},
+       .help = "congestion notifications",
+       .children = {{"dscp", "48", "that marks its packets",
+                     into(qos.cnp_dscp, 1, kDscpValues - 1)},
+                    {"priority", "6", "its queue", into(qos.cnp_priority, 1, kPriorities - 1)}}},
       {"pfc", "true", "otherwise the transport decides",
-       [&](const Field& field) {
-         qos.pfc = {parse_switch(field.text(), field.path), field.node.where};
-       }},
-      {"watchdog", "{detect: 200ms, restore: 200ms}", "or off",
-       [&](const Field& field) { read_watchdog(field, qos.watchdog); }},
+       suggesting({"on", "off"},
+                  [&](const Field& field) {
+                    qos.pfc = {parse_switch(field.text(), field.path), field.node.where};
+                  })},
+      {"watchdog", "{detect: 200ms, restore: 200ms}", "or off", into_watchdog(qos.watchdog)},
       {"ecn", "{kmin: 150KiB, kmax: 1500KiB, pmax: 100%}", "or a list, each with a speed",
-       [&](const Field& field) { read_ecn(field, qos.ecn); }},
-      {"buffer", "{sharing: dynamic, alpha: 1}", "",
-       [&](const Field& field) { read_buffer(field, qos.buffer); }},
-      {.name = "dcqcn", .children = dcqcn_keys(qos.dcqcn)},
+       list_of(map_of(ecn_keys(unused, unused_percent),
+                      [&](const Field& field) { read_ecn(field, qos.ecn); }))},
+      {"buffer", "{sharing: dynamic, alpha: 1}", "of a switch", into_buffer(qos.buffer)},
+      {.name = "dcqcn", .help = "the NICs' congestion control", .children = dcqcn_keys(qos.dcqcn)},
   };
   const auto read = [&qos, keys](const Field& field) {
     read_keys(field, keys);
     require_distinct_classes(field, qos);
   };
-  return {.name = "qos", .read = read, .starter = Key::Starter::omitted, .children = keys};
+  return {.name = "qos",
+          .help = "classes, PFC, ECN and buffers",
+          .read = read,
+          .starter = Key::Starter::omitted,
+          .children = keys};
 }
 
 }  // namespace railfab

@@ -11,9 +11,11 @@ namespace {
 constexpr int kMostGpusInAServer = 128;
 constexpr int kMostNicsInAServer = 64;
 constexpr int kLargestMesh = 16;
+constexpr auto kScaleUpTopologies =
+    std::to_array<Named<bool>>({{"switched", false}, {"mesh", true}});
 
 // Vendors quote these in bytes, so a bare number or "GB" could mean either.
-std::function<void(const Field&)> into_bandwidth(BitRate& target) {
+KeyReader into_bandwidth(BitRate& target) {
   return [&target](const Field& field) {
     const std::string text = field.text().value;
     if (text.ends_with('B') || text.find_first_not_of("0123456789.,") == std::string::npos) {
@@ -25,43 +27,35 @@ std::function<void(const Field&)> into_bandwidth(BitRate& target) {
 
 Keys server_inside_keys(GpuSpec& gpu, HostSpec& host) {
   constexpr auto kLeftOut = Key::Starter::omitted;
-  const auto count = [](int& target, int least, int most) {
-    return
-        [&target, least, most](const Field& field) { target = field.integer(least, most).value; };
-  };
   return {
       {"gpu_generation", "hopper", "or ampere, blackwell, cdna; default: by scale_up",
-       [&gpu](const Field& field) {
-         gpu.generation = field.choice(kGpuGenerations).value;
-         gpu.is_generation_given = true;
-       }},
+       one_of(names_in(kGpuGenerations),
+              [&gpu](const Field& field) {
+                gpu.generation = field.choice(kGpuGenerations).value;
+                gpu.is_generation_given = true;
+              })},
       {"gpu_tflops", "989", "of one GPU, dense BF16", into(gpu.teraflops, 1, 1e6), kLeftOut},
       {"pcie_generation", "5", "default: 5, or the first that carries a GPU's NICs",
-       count(host.pcie_generation, 3, kNewestPcie)},
+       into(host.pcie_generation, 3, kNewestPcie)},
       {"gpus_per_pcie_switch", "2", "they share its link to the CPU",
-       count(host.gpus_per_pcie_switch, 1, kMostGpusInAServer), kLeftOut},
-      {"numa_nodes", "2", "CPU sockets", count(host.numa_nodes, 1, 16), kLeftOut},
+       into(host.gpus_per_pcie_switch, 1, kMostGpusInAServer), kLeftOut},
+      {"numa_nodes", "2", "CPU sockets", into(host.numa_nodes, 1, 16), kLeftOut},
       {"numa_bandwidth", "22 GB/s", "between them, one way", into_bandwidth(host.numa_bandwidth),
        kLeftOut},
       {"memory_bandwidth", "215 GB/s", "of one NUMA node", into_bandwidth(host.memory_bandwidth),
        kLeftOut},
-      {"gpu_direct", "on", "off stages network traffic in host memory",
-       [&host](const Field& field) {
-         host.has_gpu_direct = parse_switch(field.text(), field.path);
-       }},
+      {"gpu_direct", "on", "off stages network traffic in host memory", into(host.has_gpu_direct)},
   };
 }
 
 Keys scale_up_keys(ScaleUpSpec& scale_up) {
-  const auto read_topology = [&scale_up](const Field& field) {
-    scale_up.is_mesh = choose_index(field.text(), field.path, {"switched", "mesh"}) == 1;
-  };
   return {
       {"gpus", "8", "GPUs in one domain; default: one server", into(scale_up.gpus, 1, 4096)},
       {"bandwidth", "450 GB/s", "of one GPU, one way", into_bandwidth(scale_up.bandwidth)},
       {"efficiency", "0.822", "the share of it that NCCL's payload gets",
        into(scale_up.efficiency, 0.01, 1), Key::Starter::omitted},
-      {"topology", "switched", "or mesh", read_topology, Key::Starter::omitted},
+      {"topology", "switched", "or mesh", into(scale_up.is_mesh, kScaleUpTopologies),
+       Key::Starter::omitted},
       {"latency", "700ns", "from one GPU to another", into(scale_up.latency),
        Key::Starter::omitted},
   };
@@ -70,14 +64,12 @@ Keys scale_up_keys(ScaleUpSpec& scale_up) {
 Keys server_chassis_keys(ServerSpec& servers) {
   constexpr auto kLeftOut = Key::Starter::omitted;
   return figure_keys(servers.figures) +
-         Keys{
-             {"liquid_cooled", "85%", "of its heat",
-              [&servers](const Field& field) { servers.liquid_cooled = field.share(); }, kLeftOut},
-             {"nics_per_cage", "2", "backend NICs behind one module",
-              [&servers](const Field& field) { servers.nics_per_cage = field.integer(1, 2).value; },
-              kLeftOut},
-             {"per_rack", "4", "default: as many as fit", into(servers.per_rack, 1, 100),
-              kLeftOut}};
+         Keys{{"liquid_cooled", "85%", "of its heat",
+               [&servers](const Field& field) { servers.liquid_cooled = field.share(); }, kLeftOut},
+              {"nics_per_cage", "2", "backend NICs behind one module",
+               into(servers.nics_per_cage, 1, 2), kLeftOut},
+              {"per_rack", "4", "default: as many as fit", into(servers.per_rack, 1, 100),
+               kLeftOut}};
 }
 
 Keys server_hardware_keys(Spec& spec) {
@@ -128,11 +120,13 @@ Keys server_keys(Spec& spec, const Catalog& catalog) {
   };
   return Keys{{"count", "32", "servers to connect", into(servers.count, 1, kMostGpus),
                Key::Starter::set},
-              {"model", "dgx-h100", "a catalogue server; keys beside it override it", read_model}} +
+              {"model", "dgx-h100", "a catalogue server; keys beside it override it",
+               suggesting(entry_names(catalog, "servers"), read_model)}} +
          server_hardware_keys(spec) +
          Keys{{"max_count", "64", "lay out names, addresses and spines for this many",
                into(servers.max_count, 1, kMostGpus)},
-              {"names", "\"gpu[001-064]\"", "a Slurm host list, in rank order", read_names}};
+              {"names", "\"gpu[001-064]\"", "a Slurm host list, in rank order",
+               list_of(read_names)}};
 }
 
 void check_scale_up(const ServerSpec& servers) {
@@ -197,6 +191,11 @@ void complete_servers(Spec& spec, const Field& section) {
 
 }  // namespace
 
+Keys server_entry_keys() {
+  Spec unused;
+  return unbound(server_hardware_keys(unused));
+}
+
 Key servers_section(Spec& spec, const Catalog& catalog) {
   const auto read = [&](const Field& section) {
     catalog.apply("servers", {"generic", section.node.key.where}, server_hardware_keys(spec));
@@ -204,7 +203,12 @@ Key servers_section(Spec& spec, const Catalog& catalog) {
     read_keys(section, server_keys(spec, catalog));
     complete_servers(spec, section);
   };
-  return {"servers", "", "", read, Key::Starter::set, server_keys(spec, catalog)};
+  return {"servers",
+          "",
+          "the GPU servers, all alike",
+          read,
+          Key::Starter::set,
+          server_keys(spec, catalog)};
 }
 
 }  // namespace railfab

@@ -7,4 +7,7 @@ namespace railfab {
 /// The `servers` section. Its `nics` and `nic_speed` describe the backend network.
 Key servers_section(Spec& spec, const Catalog& catalog);
 
+/// Describes a server in the catalogue.
+Keys server_entry_keys();
+
 }  // namespace railfab

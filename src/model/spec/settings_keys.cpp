@@ -13,12 +13,8 @@ constexpr auto kPeerings = std::to_array<Named<bool>>({{"unnumbered", false}, {"
 constexpr int kLeastMtu = 1280;
 constexpr int kLargestMtu = 9216;
 
-void read_bfd(const Field& field, NetworkOs os, BfdSpec& bfd) {
-  if (field.node.kind == YamlNode::Kind::scalar) {
-    bfd.is_on = parse_switch(field.text(), field.path);
-    return;
-  }
-  const auto read_interval = [&bfd, os](const Field& interval) {
+KeyReader into_bfd(BfdSpec& bfd, const NetworkOs& os) {
+  const auto read_interval = [&bfd, &os](const Field& interval) {
     constexpr auto kMilliseconds =
         std::to_array<Named<double>>({{"us", 1e-3}, {"ms", 1}, {"s", 1e3}});
     const double count = parse_with_unit(interval.text(), interval.path, kMilliseconds, "300ms");
@@ -31,10 +27,10 @@ void read_bfd(const Field& field, NetworkOs os, BfdSpec& bfd) {
     }
     bfd.interval = std::chrono::milliseconds{std::lround(count)};
   };
-  read_keys(field, {{"interval", "300ms", "", read_interval},
-                    {"multiplier", "3", "", [&bfd](const Field& misses) {
-                       bfd.multiplier = misses.integer(2, 255).value;
-                     }}});
+  return switch_or_map_of(
+      {{"interval", "300ms", "between packets", read_interval},
+       {"multiplier", "3", "misses that end a session", into(bfd.multiplier, 2, 255)}},
+      bfd.is_on);
 }
 
 }  // namespace
@@ -43,19 +39,16 @@ Keys settings_keys(NetworkSettings& settings) {
   constexpr auto kOmitted = Key::Starter::omitted;
   return {
       {"os", "linux", "or sonic or cumulus; it decides the ports' names",
-       [&](const Field& field) { settings.os = field.choice(kNetworkSystems); }},
-      {"frr_version", "8.4", "or 10.3",
-       [&](const Field& field) { settings.frr_version = field.choice(kFrrVersions); }, kOmitted},
-      {"peering", "unnumbered", "or numbered",
-       [&](const Field& field) { settings.is_numbered = field.choice(kPeerings).value; }, kOmitted},
-      {"ip", "ipv4", "or ipv6, or both",
-       [&](const Field& field) { settings.families = field.choice(kIpFamilies); }, kOmitted},
+       into(settings.os, kNetworkSystems)},
+      {"frr_version", "8.4", "or 10.3", into(settings.frr_version, kFrrVersions), kOmitted},
+      {"peering", "unnumbered", "or numbered", into(settings.is_numbered, kPeerings), kOmitted},
+      {"ip", "ipv4", "or ipv6, or both", into(settings.families, kIpFamilies), kOmitted},
       {"bfd", "{interval: 300ms, multiplier: 3}", "or off",
-       [&](const Field& field) { read_bfd(field, settings.os.value, settings.bfd); }, kOmitted},
+       into_bfd(settings.bfd, settings.os.value), kOmitted},
       {"overlay", "none", "or evpn, evpn-bridged or srv6: a VRF for each tenant",
-       [&](const Field& field) { settings.overlay = field.choice(kOverlays); }, kOmitted},
-      {"transport", "roce", "or roce-sr, ooo, uet or ib",
-       [&](const Field& field) { settings.transport = field.choice(kTransports); }, kOmitted},
+       into(settings.overlay, kOverlays), kOmitted},
+      {"transport", "roce", "or roce-sr, ooo, uet or ib", into(settings.transport, kTransports),
+       kOmitted},
       {"mtu", "9000", "of a host", into(settings.mtu, kLeastMtu, kLargestMtu), kOmitted},
       {"switch_mtu", "9216", "between switches", into(settings.switch_mtu, kLeastMtu, kLargestMtu),
        kOmitted},

@@ -56,12 +56,16 @@ NodeGroup size_nodes(std::string_view role, Need need, const NetworkSpec& carrie
   return {std::string(role), need.nodes.value, nics};
 }
 
+Key shared_with_key() {
+  const std::vector<std::string> hosts{"backend"};
+  return {"shared_with", "backend", "in place of switches of its own",
+          one_of(hosts,
+                 [hosts](const Field& field) { choose_index(field.text(), field.path, hosts); })};
+}
+
 void read_guest(std::string_view name, Spec& spec, const Field& section) {
   Need need;
-  const auto read_host = [](const Field& field) {
-    choose_index(field.text(), field.path, {"backend"});
-  };
-  const Keys keys = Keys{{"shared_with", "backend", "", read_host}} + need_keys(need);
+  const Keys keys = Keys{shared_with_key()} + need_keys(need);
   for (const auto* own : {"switch", "nics", "nic_speed", "topology"}) {
     if (const auto* node = section.node.find(own)) {
       Field{*node, fmt::format("{}.{}", name, own)}.refuse(
@@ -74,6 +78,17 @@ void read_guest(std::string_view name, Spec& spec, const Field& section) {
   spec.backend.nodes.push_back(size_nodes(name, need, spec.backend, 1, spec));
 }
 
+Keys own_network_keys(NetworkSpec& network, Need& need, const Catalog& catalog,
+                      const Supplies& supplies, const Loader& load) {
+  const Keys own{
+      {"nics", "2", "in each server", into(network.nics, 1, kMostSideNics)},
+      {"nic_speed", "200G", "default: the switch's speed", into(network.nic_speed)},
+      {"nic_ports", "1", "2 splits each NIC over two leaves", into(network.nic_ports, 1, 2)},
+      shared_with_key(),
+  };
+  return own + need_keys(need) + network_keys(network, catalog, supplies, load);
+}
+
 void read_own_network(std::string_view name, Spec& spec, const Catalog& catalog, const Loader& load,
                       const Field& written) {
   NetworkSpec network{
@@ -82,13 +97,7 @@ void read_own_network(std::string_view name, Spec& spec, const Catalog& catalog,
   const Field section{merged, written.path};
   network.nic_speed_given = merged.find("nic_speed") != nullptr;
   Need need;
-  const Keys own{
-      {"nics", "2", "in each server", into(network.nics, 1, kMostSideNics)},
-      {"nic_speed", "200G", "default: the switch's speed", into(network.nic_speed)},
-      {"nic_ports", "1", "2 splits each NIC over two leaves", into(network.nic_ports, 1, 2)},
-      {"shared_with", "backend", "in place of switches of its own"},
-  };
-  read_keys(section, own + need_keys(need) + network_keys(network, catalog, spec.supplies, load));
+  read_keys(section, own_network_keys(network, need, catalog, spec.supplies, load));
   network.nics_given = network.nics.value > 0;
   if (network.nic_speed.value == BitRate{}) {
     network.nic_speed =
@@ -107,6 +116,13 @@ void read_own_network(std::string_view name, Spec& spec, const Catalog& catalog,
 
 }  // namespace
 
+Keys side_network_keys(const Catalog& catalog, const Supplies& supplies) {
+  NetworkSpec unused;
+  Need need;
+  const Loader no_loader;
+  return unbound(own_network_keys(unused, need, catalog, supplies, no_loader));
+}
+
 Key side_network_section(std::string_view name, Spec& spec, const Catalog& catalog,
                          const Loader& load) {
   const auto read = [name, &spec, &catalog, &load](const Field& section) {
@@ -120,7 +136,8 @@ Key side_network_section(std::string_view name, Spec& spec, const Catalog& catal
   return {
       name, "{nics: 2, nodes: 8, switch: {ports: 64, speed: 200G}}",
       in_starter ? "likewise frontend, management" : "a network of its own, or {shared_with: NAME}",
-      read, in_starter ? Key::Starter::commented : Key::Starter::omitted};
+      map_of(side_network_keys(catalog, spec.supplies), read),
+      in_starter ? Key::Starter::commented : Key::Starter::omitted};
 }
 
 }  // namespace railfab

@@ -16,7 +16,7 @@ constexpr auto kSwitchPlacements = std::to_array<Named<SwitchPlacement>>({
     {"end-of-row", SwitchPlacement::end_of_row},
 });
 
-std::function<void(const Field&)> into_kilowatts(std::optional<Located<Watts>>& limit) {
+KeyReader into_kilowatts(std::optional<Located<Watts>>& limit) {
   return [&limit](const Field& field) {
     limit = {field.power({1e3}), field.node.where};
     if (limit->value == Watts{}) {
@@ -25,11 +25,7 @@ std::function<void(const Field&)> into_kilowatts(std::optional<Located<Watts>>& 
   };
 }
 
-std::function<void(const Field&)> into_count(int& target, int least, int most) {
-  return [&target, least, most](const Field& field) { target = field.integer(least, most).value; };
-}
-
-std::function<void(const Field&)> into_floor_length(Metres& target) {
+KeyReader into_floor_length(Metres& target) {
   return [&target](const Field& field) {
     target = field.length();
     if (target > Metres{20}) {
@@ -38,7 +34,7 @@ std::function<void(const Field&)> into_floor_length(Metres& target) {
   };
 }
 
-std::function<void(const Field&)> into_share(double& target) {
+KeyReader into_share(double& target) {
   return [&target](const Field& field) { target = field.share(); };
 }
 
@@ -56,14 +52,15 @@ Keys floor_keys(SiteSpec& site) {
        into_kilowatts(site.rack_power)},
       {"rack_units", "48", "its height", read_units},
       {"switch_placement", "middle-of-row", "or top-of-rack, end-of-row",
-       [&site](const Field& field) {
-         site.switch_placement = field.choice(kSwitchPlacements).value;
-       }},
-      {"cooling_kw", "30", "", into_kilowatts(site.rack_cooling), kNotInStarter},
-      {"racks_per_row", "16", "", into_count(site.racks_per_row, 1, 1000), kNotInStarter},
-      {"power_feeds", "2", "", into_count(site.power_feeds, 1, 8), kNotInStarter},
-      {"rack_pitch", "0.6m", "", into_floor_length(site.rack_pitch), kNotInStarter},
-      {"row_pitch", "2.4m", "", into_floor_length(site.row_pitch), kNotInStarter},
+       into(site.switch_placement, kSwitchPlacements)},
+      {"cooling_kw", "30", "the heat that a rack may give to the air",
+       into_kilowatts(site.rack_cooling), kNotInStarter},
+      {"racks_per_row", "16", "in each row", into(site.racks_per_row, 1, 1000), kNotInStarter},
+      {"power_feeds", "2", "for each row", into(site.power_feeds, 1, 8), kNotInStarter},
+      {"rack_pitch", "0.6m", "from one rack to the next", into_floor_length(site.rack_pitch),
+       kNotInStarter},
+      {"row_pitch", "2.4m", "from one row to the next", into_floor_length(site.row_pitch),
+       kNotInStarter},
   };
 }
 
@@ -79,10 +76,11 @@ Keys cabling_keys(SiteSpec& site, const Supplies& supplies) {
     }
   };
   return {
-      {"slack", "0.5m", "", into_floor_length(site.slack), kNotInStarter},
-      {"stock_lengths", "[1m, 3m, 10m]", "", read_lengths, kNotInStarter},
+      {"slack", "0.5m", "added to each cable", into_floor_length(site.slack), kNotInStarter},
+      {"stock_lengths", "[1m, 3m, 10m]", "the cables that can be bought", list_of(read_lengths),
+       kNotInStarter},
       {"media", "[standard, lpo]", "the cables and optics to choose from",
-       [&](const Field& field) { site.media = read_media_choice(field, supplies); }},
+       into_media(site.media, supplies)},
   };
 }
 
@@ -91,12 +89,14 @@ Keys cost_keys(SiteSpec& site) {
     site.electricity_per_kwh = parse_price(field.text(), field.path);
   };
   return {
-      {"spares", "2%", "", into_share(site.spares), kNotInStarter},
-      {"switch_spares", "0%", "", into_share(site.switch_spares), kNotInStarter},
-      {"electricity_per_kwh", "0.10", "", read_electricity, kNotInStarter},
-      {"pue", "1.3", "", into(site.pue, 1, 5), kNotInStarter},
-      {"support", "10%", "", into_share(site.support), kNotInStarter},
-      {"years", "5", "", into_count(site.years, 1, 50), kNotInStarter},
+      {"spares", "2%", "of cables and optics", into_share(site.spares), kNotInStarter},
+      {"switch_spares", "0%", "of switches, NICs and shuffle boxes", into_share(site.switch_spares),
+       kNotInStarter},
+      {"electricity_per_kwh", "0.10", "in dollars", read_electricity, kNotInStarter},
+      {"pue", "1.3", "the site's power over its equipment's", into(site.pue, 1, 5), kNotInStarter},
+      {"support", "10%", "of the network's cost, each year", into_share(site.support),
+       kNotInStarter},
+      {"years", "5", "of ownership", into(site.years, 1, 50), kNotInStarter},
   };
 }
 

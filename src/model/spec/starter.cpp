@@ -24,11 +24,8 @@ void append_keys(std::string& text, const Keys& keys, std::size_t depth) {
 }  // namespace
 
 std::string starter_spec() {
-  Spec unused;
-  const Catalog catalog;
   std::string text = "# A railfab spec. Edit it, then run: railfab build FILE -o out\n";
-  const Loader no_loader;
-  append_keys(text, spec_keys(unused, catalog, no_loader), 0);
+  append_keys(text, spec_outline(), 0);
   return text;
 }
 

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kMostPorts = 8192;
 constexpr int kMostLegs = 8;
+constexpr auto kModuleTops = std::to_array<Named<bool>>({{"finned", true}, {"flat", false}});
 
 Breakout parse_breakout(const Text& text, const std::string& what) {
   const auto parts = split(replace_all(text.value, "×", "x"), 'x');
@@ -31,14 +32,10 @@ Keys switch_chassis_keys(SwitchSpec& model) {
               {"pause_delay", "1.2us", "that the chip adds to PFC's headroom",
                [&model](const Field& field) { model.figures.pause_delay = field.duration(); },
                Key::Starter::omitted},
-              {"ports_per_cage", "2", "ports behind one module",
-               [&model](const Field& field) { model.ports_per_cage = field.integer(1, 2).value; }},
+              {"ports_per_cage", "2", "ports behind one module", into(model.ports_per_cage, 1, 2)},
               {"lane_speed", "100G", "of one electrical lane",
                [&model](const Field& field) { model.lane_speed = field.rate().value; }},
-              {"modules", "finned", "or flat", [&model](const Field& field) {
-                 model.takes_finned_modules =
-                     choose_index(field.text(), field.path, {"finned", "flat"}) == 0;
-               }}};
+              {"modules", "finned", "or flat", into(model.takes_finned_modules, kModuleTops)}};
 }
 
 Keys switch_hardware_keys(SwitchSpec& model, Technology technology) {
@@ -60,13 +57,25 @@ Keys switch_hardware_keys(SwitchSpec& model, Technology technology) {
   };
   return switch_chassis_keys(model) + platform_keys(model.platform) +
          Keys{
-             {"technology", "ethernet", "what it speaks", read_technology},
+             {"technology", "ethernet", "what it speaks",
+              one_of(names_in(kTechnologies), read_technology)},
              {"ports", "64", "ports at full speed", into(model.ports, 2, kMostPorts)},
              {"speed", "400G", "of each port", into(model.speed)},
-             {"breakouts", "[2x200G, 4x100G]", "the ways that a port can run", read_breakouts},
+             {"breakouts", "[2x200G, 4x100G]", "the ways that a port can run",
+              list_of(read_breakouts)},
              {"reserved_ports", "0", "ports kept free", into(model.reserved_ports, 0, kMostPorts)},
              {"latency", "700ns", "port to port", into(model.latency)},
          };
+}
+
+Keys switch_keys(SwitchSpec& model, Technology technology, const Catalog& catalog) {
+  const auto read_model = [&model, technology, &catalog](const Field& name) {
+    model.model = name.text().value;
+    model.model = catalog.apply("switches", name.text(), switch_hardware_keys(model, technology));
+  };
+  return Keys{{"model", "sn5600", "a catalogue switch",
+               suggesting(entry_names(catalog, "switches"), read_model)}} +
+         switch_hardware_keys(model, technology);
 }
 
 void check_switch(const SwitchSpec& model, const Field& field) {
@@ -88,6 +97,17 @@ void check_switch(const SwitchSpec& model, const Field& field) {
 
 }  // namespace
 
+Keys switch_entry_keys() {
+  SwitchSpec unused;
+  return unbound(switch_hardware_keys(unused, {}));
+}
+
+KeyReader switch_form(const Catalog& catalog, KeyReader read) {
+  SwitchSpec unused;
+  return suggesting(entry_names(catalog, "switches"),
+                    value_or_map_of(switch_keys(unused, {}, catalog), std::move(read)));
+}
+
 SwitchSpec generic_switch(Technology technology, const Position& where, const Catalog& catalog) {
   SwitchSpec model{.where = where};
   catalog.apply("switches",
@@ -98,15 +118,11 @@ SwitchSpec generic_switch(Technology technology, const Position& where, const Ca
 
 SwitchSpec read_switch(const Field& field, Technology technology, const Catalog& catalog) {
   SwitchSpec model = generic_switch(technology, field.node.where, catalog);
-  const Keys hardware = switch_hardware_keys(model, technology);
-  const auto read_model = [&](const Field& name) {
-    model.model = name.text().value;
-    model.model = catalog.apply("switches", name.text(), hardware);
-  };
+  const Keys keys = switch_keys(model, technology, catalog);
   if (field.node.kind == YamlNode::Kind::scalar) {
-    read_model(field);
+    keys.front().read(field);
   } else {
-    read_keys(field, Keys{{"model", "sn5600", "a catalogue switch", read_model}} + hardware);
+    read_keys(field, keys);
   }
   check_switch(model, field);
   return model;

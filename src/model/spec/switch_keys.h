@@ -10,4 +10,10 @@ SwitchSpec generic_switch(Technology technology, const Position& where, const Ca
 /// A catalogue name, or a map of a switch's figures.
 SwitchSpec read_switch(const Field& field, Technology technology, const Catalog& catalog);
 
+/// Gives `read` the form of what `read_switch` takes.
+KeyReader switch_form(const Catalog& catalog, KeyReader read);
+
+/// Describes a switch in the catalogue.
+Keys switch_entry_keys();
+
 }  // namespace railfab

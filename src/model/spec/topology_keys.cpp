@@ -10,6 +10,10 @@ namespace {
 constexpr int kLargestCount = 1 << 16;
 constexpr Bytes kLargestLinkList{256 << 20};
 constexpr auto kOmitted = Key::Starter::omitted;
+constexpr auto kDragonflyGroups =
+    std::to_array<Named<bool>>({{"full-mesh", false}, {"clos", true}});
+constexpr auto kDragonflyRoutings =
+    std::to_array<Named<bool>>({{"minimal", false}, {"valiant", true}});
 
 Located<Ratio> ratio_in(const Field& field) {
   return {parse_ratio(field.text(), field.path), field.node.where};
@@ -20,22 +24,26 @@ Key join_key(std::string_view name, std::string_view help, std::optional<JoinSpe
           kOmitted};
 }
 
+Keys place_keys(JoinSpec& join) {
+  return {{"count", "2", "equal parts of the cluster", into(join.count, 2, 1024)},
+          {"oversubscription", "\"7:1\"", "of each one's top tier",
+           [&](const Field& field) { join.oversubscription = ratio_in(field); }},
+          {"distance", "500m", "of fibre from one to another",
+           [&](const Field& field) { join.distance = field.length(); }}};
+}
+
 Key places_key(std::string_view name, std::optional<JoinSpec>& places) {
   const auto read = [&places](const Field& section) {
     JoinSpec join{.oversubscription = {{}, section.node.where}, .count = 0};
-    read_keys(section, {{"count", "2", "equal parts of the cluster",
-                         [&](const Field& field) { join.count = field.integer(2, 1024).value; }},
-                        {"oversubscription", "\"7:1\"", "of each one's top tier",
-                         [&](const Field& field) { join.oversubscription = ratio_in(field); }},
-                        {"distance", "500m", "of fibre from one to another",
-                         [&](const Field& field) { join.distance = field.length(); }}});
+    read_keys(section, place_keys(join));
     if (join.count == 0) {
       section.refuse("has no count", "add one, like 'count: 2'");
     }
     places = join;
   };
+  JoinSpec unused;
   return {name, "{count: 2, oversubscription: \"7:1\", distance: 500m}", "joined by one more tier",
-          read, kOmitted};
+          map_of(place_keys(unused), read), kOmitted};
 }
 
 }  // namespace
@@ -68,13 +76,14 @@ Keys clos_keys(ClosSpec& clos) {
   };
   return {
       {"oversubscription", "\"1:1\"", "down:up at the leaf, or a list with one for each tier",
-       read_ratios, Key::Starter::set},
+       list_of(read_ratios), Key::Starter::set},
       {"tiers", "2", "default: the fewest that fit, up to 3", into(clos.tiers, 1, kMostTiers)},
       {"rails_per_leaf", "1", "NICs of one server that share a leaf",
        into(clos.rails_per_leaf, 1, 64)},
       {"servers_per_leaf", "32", "default: as many as fit",
        into(clos.servers_per_leaf, 1, kMostGpus)},
-      {"uplinks", "32", "links up from each leaf, or a list with one for each tier", read_uplinks},
+      {"uplinks", "32", "links up from each leaf, or a list with one for each tier",
+       list_of(read_uplinks)},
       {"uplink_speed", "400G", "of links between switches", into(clos.uplink_speed), kOmitted},
       {"spines", "8", "in each plane, or with three tiers in each pod",
        into(clos.spines, 1, kLargestCount)},
@@ -92,17 +101,12 @@ Keys clos_keys(ClosSpec& clos) {
 }
 
 Key dragonfly_key(DragonflySpec& dragonfly) {
-  const auto either = [](bool& is_second, const char* first, const char* second) {
-    return [&is_second, first, second](const Field& field) {
-      is_second = choose_index(field.text(), field.path, {first, second}) == 1;
-    };
-  };
   return {.name = "dragonfly",
+          .help = "with topology: dragonfly",
           .starter = kOmitted,
           .children = {
-              {"groups", "full-mesh", "or clos",
-               either(dragonfly.has_clos_groups, "full-mesh", "clos")},
-              {"routing", "minimal", "or valiant", either(dragonfly.valiant, "minimal", "valiant")},
+              {"groups", "full-mesh", "or clos", into(dragonfly.has_clos_groups, kDragonflyGroups)},
+              {"routing", "minimal", "or valiant", into(dragonfly.valiant, kDragonflyRoutings)},
               {"nics_per_switch", "16", "on each leaf",
                into(dragonfly.nics_per_switch, 1, kLargestCount)},
               {"switches_per_group", "32", "leaves in a group",
@@ -129,10 +133,11 @@ Key torus_key(TorusSpec& torus) {
   };
   return {
       .name = "torus",
+      .help = "with topology: torus",
       .starter = kOmitted,
       .children = {
           {"dimensions", "3", "1, 2 or 3", into(torus.dimensions, 1, 3)},
-          {"shape", "4x4x4", "default: as near a cube as fits", read_shape},
+          {"shape", "4x4x4", "default: as near a cube as fits", list_of(read_shape)},
           {"servers_per_switch", "1", "on each switch", into(torus.servers_per_switch, 1, 8192)},
           {"links_per_neighbor", "1", "between two switches",
            into(torus.links_per_neighbor, 1, 4096)},
@@ -151,9 +156,9 @@ Keys custom_keys(CustomSpec& custom, const Loader& load) {
        },
        kOmitted},
       {"other_hosts", "\"ufm01\"", "hosts in that list that are not GPU servers",
-       [&](const Field& field) {
+       list_of([&](const Field& field) {
          custom.other_hosts = expand_host_list(field.host_list(), kLargestCount);
-       },
+       }),
        kOmitted},
   };
 }
