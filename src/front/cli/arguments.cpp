@@ -39,7 +39,7 @@ void declare(CLI::App& app, const CommandLine& command) {
         ->multi_option_policy(flag.use == Flag::Use::repeatable ? CLI::MultiOptionPolicy::TakeAll
                                                                 : CLI::MultiOptionPolicy::TakeLast);
   }
-  sub.add_flag("--json")->description("Print one JSON document");
+  sub.add_flag(json_flag().names)->description(json_flag().help);
 }
 
 Request request_from(const CLI::App& sub) {

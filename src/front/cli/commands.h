@@ -34,4 +34,6 @@ struct CommandLine {
 
 std::vector<CommandLine> command_lines();
 
+inline Flag json_flag() { return {"--json", "", "Print one JSON document"}; }
+
 }  // namespace railfab

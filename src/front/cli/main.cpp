@@ -4,6 +4,7 @@
 
 #include "front/app/lab.h"
 #include "front/cli/arguments.h"
+#include "front/cli/terminal.h"
 #include "front/cli/terminal_progress.h"
 #include "front/report/messages.h"
 #include "system/os/files.h"
@@ -15,7 +16,7 @@ namespace {
 void print_once_each(Warnings& warnings) {
   std::set<std::string> printed;
   for (const Diagnostic& warning : warnings) {
-    if (const auto [text, fresh] = printed.insert(format_diagnostic(warning, "warning")); fresh) {
+    if (const auto [text, fresh] = printed.insert(warning_for_terminal(warning)); fresh) {
       std::fputs(text->c_str(), stderr);
     }
   }
@@ -55,7 +56,7 @@ int run(const std::vector<std::string>& words) {
     print_once_each(warnings);
     // A reader that has seen enough, such as head, needs no message.
     if (error.diagnostic().code != "closed_pipe") {
-      std::fputs(format_diagnostic(error.diagnostic(), "error").c_str(), stderr);
+      std::fputs(error_for_terminal(error.diagnostic()).c_str(), stderr);
     }
     if (std::ranges::find(words, "--json") < std::ranges::find(words, "--")) {
       std::fputs(errors_document(error.diagnostic()).c_str(), stdout);

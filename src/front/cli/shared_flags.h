@@ -96,5 +96,6 @@ std::vector<CommandLine> lab_lines(const SharedFlags& shared);
 std::vector<CommandLine> evidence_lines(const SharedFlags& shared);
 std::vector<CommandLine> collect_lines(const SharedFlags& shared);
 std::vector<CommandLine> serve_lines(const SharedFlags& shared);
+std::vector<CommandLine> tool_lines(const SharedFlags& shared);
 
 }  // namespace railfab

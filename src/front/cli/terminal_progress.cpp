@@ -1,11 +1,11 @@
 #include "front/cli/terminal_progress.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
 
 #include "core/error.h"
+#include "front/cli/terminal.h"
 #include "system/os/signals.h"
 
 namespace railfab {
@@ -18,7 +18,7 @@ constexpr int kBarWidth = 30;
 }  // namespace
 
 TerminalProgress::TerminalProgress()
-    : is_terminal_(isatty(STDERR_FILENO) != 0),
+    : is_terminal_(has_capable_terminal()),
       next_draw_(std::chrono::steady_clock::now() + kRedrawAfter) {}
 
 TerminalProgress::~TerminalProgress() {
