@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "analysis/study/timed_faults.h"
+#include "core/parallel.h"
 #include "core/quantity.h"
 #include "front/app/packet_flags.h"
 #include "front/app/workload_command.h"
@@ -17,7 +16,6 @@ namespace railfab {
 namespace {
 
 constexpr int kMostTrials = 1'000'000;
-constexpr int kMostThreads = 1024;
 // Packets cost time in proportion to the size.
 constexpr Bytes kUsualPacketSize{64 << 20};
 // JSON readers keep whole numbers exactly up to here.
@@ -92,21 +90,6 @@ Predict named_workload(const Request& request, std::vector<CollectiveRun> defaul
 }  // namespace
 
 File load_spec_file(const std::string& path) { return read_file(path, kLargestYamlFile); }
-
-Loader loader_beside(const File& file) {
-  return [path = file.path](const Text& name, Bytes limit) {
-    // A path from --set is relative to where the user is.
-    const auto folder = name.where.line > 0 ? std::filesystem::path(path).parent_path() : "";
-    try {
-      return read_file((folder / name.value).string(), limit);
-    } catch (const InputError& error) {
-      Diagnostic located = error.diagnostic();
-      located.cause = fmt::format("{}: {}", located.where.file, located.cause);
-      located.where = name.where;
-      throw InputError(located);
-    }
-  };
-}
 
 Spec parse_spec(const File& file, const std::vector<Text>& overrides) {
   return read_spec(file, overrides, loader_beside(file));

@@ -5,14 +5,13 @@
 #include "analysis/study/fault_flags.h"
 #include "front/app/request.h"
 #include "model/spec/spec_reader.h"
+#include "system/os/named_file.h"
 
 namespace railfab {
 
 /// The spec that the first argument names, with --set applied.
 Spec load_spec(const Request& request);
 File load_spec_file(const std::string& path);
-/// Finds the files that `file` names beside it.
-Loader loader_beside(const File& file);
 Spec parse_spec(const File& file, const std::vector<Text>& overrides);
 
 /// --env overrides --env-file.

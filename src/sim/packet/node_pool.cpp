@@ -9,11 +9,11 @@ namespace {
 constexpr std::int64_t kLeastWorkToShare = 1500;
 constexpr std::size_t kNodesAtATime = 8;
 // Every node looks into a box of each thread.
-constexpr std::size_t kMostThreads = 16;
+constexpr std::size_t kMostPoolThreads = 16;
 
 std::size_t threads_to_use(int asked) {
   const std::size_t wanted = asked > 0 ? asked : std::thread::hardware_concurrency();
-  return std::clamp<std::size_t>(wanted, 1, kMostThreads);
+  return std::clamp<std::size_t>(wanted, 1, kMostPoolThreads);
 }
 
 }  // namespace
