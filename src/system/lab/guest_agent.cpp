@@ -8,6 +8,7 @@
 
 #include "system/lab/guest.h"
 #include "system/lab/guest_channel.h"
+#include "system/lab/own_program.h"
 #include "system/os/os_error.h"
 
 namespace railfab {
@@ -16,6 +17,20 @@ namespace {
 /// A port without a client is always ready, so it cannot be waited for.
 constexpr std::chrono::milliseconds kLookForClientEvery{100};
 constexpr std::chrono::seconds kAbandonedCommandGrace{20};
+
+/// Returns only if it fails.
+void become_railfab(std::vector<char*> arguments) {
+  std::vector<std::string> start = tarball_command("railfab");
+  const std::string program = start.empty() ? "/proc/self/exe" : start.front();
+  if (start.empty()) {
+    start = {"railfab"};
+  }
+  for (std::size_t index = start.size(); index-- > 0;) {
+    arguments.insert(arguments.begin(), start[index].data());
+  }
+  arguments.push_back(nullptr);
+  execv(program.c_str(), arguments.data());
+}
 
 /// railfab itself, with a pipe for each of its standard streams.
 class AgentCommand {
@@ -38,10 +53,7 @@ class AgentCommand {
       }
       // A folder that the guest lacks matters only to relative paths, which then say so.
       std::ignore = chdir(folder_and_arguments.front());
-      std::string name = "railfab";
-      folder_and_arguments.front() = name.data();
-      folder_and_arguments.push_back(nullptr);
-      execv("/proc/self/exe", folder_and_arguments.data());
+      become_railfab({folder_and_arguments.begin() + 1, folder_and_arguments.end()});
       _exit(static_cast<int>(ExitCode::environment));
     }
     handle_ = process_handle(pid_);

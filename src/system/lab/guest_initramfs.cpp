@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "core/shell.h"
 #include "system/lab/guest.h"
+#include "system/lab/own_program.h"
 #include "system/os/files.h"
 
 namespace railfab {
@@ -64,6 +66,18 @@ std::string static_busybox() {
   return program;
 }
 
+std::string agent_program() {
+  const std::vector<std::string> command = tarball_command(std::string(kGuestAgent));
+  if (command.empty()) {
+    return read_file("/proc/self/exe", kLargestGuestFile).content;
+  }
+  std::string script = "#!/bin/sh\nexec";
+  for (const std::string& word : command) {
+    script += ' ' + shell_word(word);
+  }
+  return script + " \"$@\"\n";
+}
+
 }  // namespace
 
 std::string guest_initramfs(const GuestKernel& kernel) {
@@ -73,8 +87,7 @@ std::string guest_initramfs(const GuestKernel& kernel) {
   append_cpio_entry(archive, "bin", kFolder);
   append_cpio_entry(archive, "bin/busybox", kProgram, static_busybox());
   append_cpio_entry(archive, "init", kProgram, fmt::format(kGuestInit, kGuestAgent, kGuestOutbox));
-  append_cpio_entry(archive, "railfab", kProgram,
-                    read_file("/proc/self/exe", kLargestGuestFile).content);
+  append_cpio_entry(archive, "railfab", kProgram, agent_program());
   append_cpio_entry(archive, "modules", kFolder);
   for (int order = 0; const fs::path& module : kernel.boot_modules) {
     append_cpio_entry(archive, fmt::format("modules/{:02}-{}", order++, module.filename().string()),

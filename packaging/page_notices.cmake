@@ -1,0 +1,11 @@
+# Writes the licences in the footers of the built `pages` as text, in the folder `notices`.
+foreach(page report live)
+  file(READ ${pages}/${page}.html html)
+  string(REGEX MATCH "Third-party licences</summary><pre>([^<]+)" footer "${html}")
+  if(NOT footer)
+    message(FATAL_ERROR "${page}.html has no licences in its footer")
+  endif()
+  string(REPLACE "&lt;" "<" text "${CMAKE_MATCH_1}")
+  string(REPLACE "&amp;" "&" text "${text}")
+  file(WRITE ${notices}/${page}-page.txt "${text}\n")
+endforeach()
