@@ -9,34 +9,10 @@ source tests/lab/lab.sh
 source tests/collect/mocks.sh
 require_programs slurmctld slurmd srun sbatch munged jq ip vtysh
 enter_sandbox "$@"
-mkdir -p "$lab/saved" /run/munge
-chmod 755 /run
 make_mock_server "$lab"
 cd "$lab"
-become_slurm_head
-export SLURM_CONF=$lab/slurm.conf RAILFAB_LAUNCH_FLAGS=--mpi=none RAILFAB_HOLD_S=1
-cat >slurm.conf <<END
-ClusterName=lab
-SlurmctldHost=head
-SlurmUser=root
-StateSaveLocation=$lab/saved
-SlurmdSpoolDir=$lab/spool-%n
-SlurmdPidFile=$lab/%n.pid
-ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
-MailProg=/bin/true
-CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
-SlurmdParameters=config_overrides
-NodeName=gpu[001-004] NodeHostname=head Port=[17001-17004] CPUs=2
-PartitionName=all Nodes=ALL Default=YES
-END
-(umask 077 && head -c 128 /dev/urandom >munge.key)
-munged --force --key-file "$lab/munge.key" --log-file "$lab/munge.log" --seed-file "$lab/munge.seed"
-slurmctld
-for node in gpu00{1..4}; do slurmd -N "$node"; done
-all_idle() { [[ $(sinfo --noheader --format '%D %t') == '4 idle' ]]; }
-eventually "the nodes are up" all_idle
+export RAILFAB_LAUNCH_FLAGS=--mpi=none RAILFAB_HOLD_S=1
+start_slurm MpiDefault=none
 
 cat >spec.yaml <<END
 servers: {count: 4, gpus: 2, nics: 2, nic_speed: 400G}

@@ -67,6 +67,41 @@ become_slurm_head() {
   ip address add 127.0.0.2/8 dev lo
 }
 
+all_idle() { [[ $(sinfo --noheader --format '%D %t') == '4 idle' ]]; }
+
+# start_slurm SETTING...: in a sandbox, starts a Slurm of the nodes gpu[001-004].
+start_slurm() {
+  local node
+  become_slurm_head
+  chmod 755 /run
+  mkdir "$lab/saved" /run/munge
+  export SLURM_CONF=$lab/slurm.conf
+  cat >"$SLURM_CONF" <<END
+ClusterName=lab
+SlurmctldHost=head
+SlurmUser=root
+StateSaveLocation=$lab/saved
+SlurmdSpoolDir=$lab/spool-%n
+SlurmdPidFile=$lab/%n.pid
+SlurmctldLogFile=$lab/slurmctld.log
+SlurmdLogFile=$lab/%n.log
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MailProg=/bin/true
+CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+SlurmdParameters=config_overrides
+$(printf '%s\n' "$@")
+NodeName=gpu[001-004] NodeHostname=head Port=[17001-17004] CPUs=2
+PartitionName=all Nodes=ALL Default=YES
+END
+  (umask 077 && head -c 128 /dev/urandom >"$lab/munge.key")
+  munged --force --key-file "$lab/munge.key" --log-file "$lab/munge.log" --seed-file "$lab/munge.seed"
+  slurmctld
+  for node in gpu00{1..4}; do slurmd -N "$node"; done
+  eventually "the nodes are up" all_idle
+}
+
 # rows FILE COLUMN...: those columns of a CSV file without quotes; an empty cell reads "-".
 rows() {
   awk -F, -v wanted="${*:2}" '

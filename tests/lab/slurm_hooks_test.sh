@@ -6,22 +6,9 @@ export LC_ALL=C
 # shellcheck source=tests/lab/lab.sh
 source "$(dirname "$0")/lab.sh"
 require_programs slurmctld slurmd srun sbatch munged jq ip
-
-# As process 1 of new namespaces, so that the daemons and files end with the script.
-if [[ ${1:-} != --in-sandbox || $$ != 1 ]]; then
-  become_root
-  isolate=(unshare --net --mount --pid --uts --fork --kill-child --mount-proc)
-  "${isolate[@]}" true 2>/dev/null || skip "this machine does not allow new namespaces"
-  setpriv --pdeathsig KILL "${isolate[@]}" "$0" --in-sandbox
-  exit
-fi
-trap 'exit 1' INT TERM HUP
-mount -t tmpfs -o mode=755 lab /run
-[[ ! -S /dev/log ]] || mount --bind /dev/null /dev/log
-mkdir -p "$lab/saved" /run/munge
+enter_sandbox "$@"
 cp -r examples/slurm "$lab/hooks"
 cd "$lab"
-become_slurm_head
 
 cat >cluster.yaml <<END
 version: 1
@@ -33,27 +20,6 @@ cat >>hooks/railfab.conf <<END
 railfab='$RAILFAB' spec=$lab/cluster.yaml state=$lab/jobs.db log=$lab/hooks.log
 apply=(dd status=none conv=notrunc oflag=append of=$lab/changes.json)
 END
-export SLURM_CONF=$lab/slurm.conf
-cat >slurm.conf <<END
-ClusterName=lab
-SlurmctldHost=head
-SlurmUser=root
-StateSaveLocation=$lab/saved
-SlurmdSpoolDir=$lab/spool-%n
-SlurmdPidFile=$lab/%n.pid
-SlurmctldLogFile=$lab/slurmctld.log
-SlurmdLogFile=$lab/%n.log
-ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
-MpiDefault=none
-MailProg=/bin/true
-CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
-PrologSlurmctld=$lab/hooks/prolog
-EpilogSlurmctld=$lab/hooks/epilog
-NodeName=gpu[001-004] NodeHostname=head Port=[17001-17004]
-PartitionName=all Nodes=ALL Default=YES OverSubscribe=EXCLUSIVE
-END
 
 # soon WHAT COMMAND...
 soon() {
@@ -63,7 +29,6 @@ soon() {
     sleep 0.05
   done
 }
-all_idle() { [[ $(sinfo --noheader --format '%D %t') == '4 idle' ]]; }
 logged() { grep -qs "job $1" hooks.log; }
 listed() { "$RAILFAB" jobs list cluster.yaml --state jobs.db --routes --json; }
 # What headends hold that followed every change, and what the state says that they should.
@@ -73,13 +38,7 @@ installed() {
 }
 wanted() { listed | jq -c '.routes | map(del(.job)) | sort'; }
 
-(umask 077 && head -c 128 /dev/urandom >munge.key)
-munged --force --key-file "$lab/munge.key" --log-file "$lab/munge.log" --seed-file "$lab/munge.seed"
-slurmctld
-for node in gpu00{1..4}; do
-  slurmd -N "$node"
-done
-soon "the nodes do not come up" all_idle
+start_slurm "PrologSlurmctld=$lab/hooks/prolog" "EpilogSlurmctld=$lab/hooks/epilog"
 
 srun --nodelist 'gpu[001,003]' --nodes 2 sleep 600 2>/dev/null &
 soon "job 1 is not admitted" logged '1: admit done'
