@@ -17,6 +17,7 @@
 #include "model/spec/env_file.h"
 #include "model/spec/prices.h"
 #include "model/spec/spec_reader.h"
+#include "model/spec/study_reader.h"
 #include "model/spec/workload_reader.h"
 #include "plan/addressing/inventory.h"
 #include "plan/config/configs.h"
@@ -168,6 +169,13 @@ inline Samples workload_samples() {
     samples.push_back(fmt::format("jobs:\n- {{kind: {}}}\n", job));
   }
   return samples;
+}
+
+inline void feed_study(Run& run) {
+  const StudyGrid grid = read_study(run.file, {});
+  grid.labels_of(grid.points() - 1);
+  read_spec({"spec.yaml", small_spec()}, spec_overrides(grid.settings_of(grid.points() - 1)),
+            example_named);
 }
 
 inline void feed_flows(Run& run) {
@@ -343,6 +351,7 @@ constexpr auto kTargets = std::to_array<Target>({
     {"catalog", feed_catalog, catalog_samples, 20},
     {"links", feed_link_list, [] { return samples_like({"examples/custom-links.csv"}); }, 60},
     {"workload", feed_workload, workload_samples, 100},
+    {"study", feed_study, [] { return samples_like({"examples/studies/*.yaml"}); }, 200},
     {"flows", feed_flows,
      [] { return samples_like({"examples/flows.csv", "examples/c[hl]*.csv"}); }, 300},
     {"prices", feed_prices, [] { return samples_like({"examples/prices.csv"}); }, 200},
