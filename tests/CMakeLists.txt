@@ -23,7 +23,7 @@ endfunction()
 
 railfab_tests(unit_tests unit core model plan sim analysis system series)
 target_link_libraries(unit_tests PRIVATE railfab_study railfab_config railfab_os railfab_store railfab_lab
-                                         railfab_adopt railfab_field railfab_series railfab_report
+                                         railfab_adopt railfab_field railfab_series railfab_report railfab_sweep
                                          nlohmann_json::nlohmann_json)
 
 # These run the program as a user does.
