@@ -40,6 +40,7 @@ Command run_build;
 Command run_simulate;
 Command run_tune;
 Command run_compare;
+Command run_sweep;
 Command run_trace;
 Command run_failures;
 Command run_expand;

@@ -77,6 +77,17 @@ std::vector<CommandLine> design_lines(const SharedFlags& shared) {
                shared.drain,
                shared.set,
                shared.trials})},
+      {"sweep",
+       "Run a study's grid of designs, workloads and seeds, on all cores or under mpirun or srun",
+       run_sweep,
+       {{"STUDY", "A YAML study, or - for standard input"}},
+       joined({{{"-o,--output", "DIR",
+                 "The folder for the database, the CSV and the plots (default: NAME-results, "
+                 "beside NAME.yaml)"},
+                {"--threads", "N",
+                 "Points at once, on each rank (default: its share of the cores). Results do not "
+                 "depend on it"}},
+               shared.set})},
       {"trace",
        "Follow one packet, hop by hop, with its latency",
        run_trace,

@@ -1,6 +1,5 @@
 // The state file against crashes, full disks, other commands and other files.
 #include <fcntl.h>
-#include <sqlite3.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -11,25 +10,15 @@
 
 #include "core/text.h"
 #include "support/jobs.h"
+#include "support/sql.h"
 
 namespace railfab {
 namespace {
 
 class JobsState : public Jobs {
  protected:
-  /// The first value that the statements give.
   std::string sql(const std::string& statements) const {
-    sqlite3* database = nullptr;
-    sqlite3_open(folder.path("jobs.db").c_str(), &database);
-    std::string first;
-    const auto keep = [](void* text, int /*count*/, char** values, char** /*names*/) {
-      *static_cast<std::string*>(text) = values[0];
-      return 0;
-    };
-    EXPECT_EQ(sqlite3_exec(database, statements.c_str(), keep, &first, nullptr), SQLITE_OK)
-        << sqlite3_errmsg(database);
-    sqlite3_close(database);
-    return first;
+    return sql_value(folder.path("jobs.db"), statements);
   }
 
   /// Starts the program with no shell between. `prepare` runs in the child first.
