@@ -8,7 +8,7 @@ target_link_libraries(simgrid_side PRIVATE railfab_core ${SIMGRID_LIBRARY})
 add_executable(railfab_bench child.cpp command_runs.cpp commands.cpp flow_sets.cpp htsim_side.cpp
                              main.cpp packet_cases.cpp packets.cpp railfab_side.cpp render.cpp
                              commission.cpp parse.cpp serve.cpp slowdown.cpp steering.cpp
-                             versus_htsim.cpp versus_simgrid.cpp)
+                             sweep.cpp versus_htsim.cpp versus_simgrid.cpp)
 target_link_libraries(railfab_bench PRIVATE railfab_study railfab_report railfab_os railfab_field
                                             railfab_series nlohmann_json::nlohmann_json
                                             PkgConfig::httplib)

@@ -13,6 +13,7 @@ bool bench_design();
 bool bench_simulate();
 bool bench_flow_files();
 bool bench_explore();
+bool bench_sweep();
 bool bench_render();
 bool bench_serve();
 bool bench_paths();

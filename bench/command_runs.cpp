@@ -30,7 +30,7 @@ Usage run_command(const std::string& words, int gpus) {
   std::ofstream("SPEC") << rail_spec(gpus / kGpusPerServer);
   std::filesystem::remove_all("DIR");
   std::vector<std::string> command = split(words, ' ');
-  if (std::ranges::count(command, "SPEC") == 0) {
+  if (command.back() == "--gpus") {
     command.push_back(std::to_string(gpus));
   }
   command.insert(command.begin(), RAILFAB_PROGRAM);

@@ -8,7 +8,7 @@ namespace railfab::bench {
 
 constexpr int kGpusPerServer = 8;
 
-/// Where `words` has SPEC, that becomes a spec of so many GPUs; otherwise their number comes last.
+/// The file SPEC becomes a spec of so many GPUs, and their number follows a last word `--gpus`.
 /// It may write to DIR.
 Usage run_command(const std::string& words, int gpus);
 

@@ -22,6 +22,7 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({
     {"simulate", "the whole command, on all cores", bench_simulate},
     {"flow-files", "the whole command, with ten times the flows", bench_flow_files},
     {"explore", "the whole command, on all cores", bench_explore},
+    {"sweep", "the whole command, on one worker and on two", bench_sweep},
     {"render", "the whole command, writing included", bench_render},
     {"serve", "from an edit to its summary and headline, over HTTP", bench_serve},
     {"paths", "the whole command, for 1,048,576 flows", bench_paths},
