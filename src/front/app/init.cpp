@@ -33,13 +33,24 @@ void require_designable(const File& spec, const File& links, const Text& source)
   }
 }
 
+bool is_written_already(const File& file) {
+  std::error_code absent;
+  return fs::file_size(file.path, absent) == file.content.size() &&
+         read_file(file.path, {std::ssize(file.content)}).content == file.content;
+}
+
+// The spec comes last, so that there is none without its list, and a rerun can finish a killed one.
 void write_both_or_neither(const File& spec, const File& links) {
-  write_new_file(spec);
+  std::error_code ignored;
+  if (fs::exists(spec.path, ignored) || is_written_already(links)) {
+    write_new_file(spec);
+    return;
+  }
+  write_new_file(links);
   try {
-    write_new_file(links);
+    write_new_file(spec);
   } catch (...) {
-    std::error_code ignored;
-    fs::remove(spec.path, ignored);
+    fs::remove(links.path, ignored);
     throw;
   }
 }

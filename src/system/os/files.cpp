@@ -5,11 +5,10 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <random>
 
 #include "system/os/descriptor.h"
+#include "system/os/draft_file.h"
 #include "system/os/os_error.h"
-#include "system/os/scratch_path.h"
 
 namespace railfab {
 
@@ -30,13 +29,22 @@ File read_file(const std::string& path, Bytes limit) {
 }
 
 void write_new_file(const File& file) {
-  const ScratchPath draft(
-      fs::path(file.path).replace_filename(fmt::format(".railfab-{:08x}", std::random_device()())));
-  create_file(draft.path, file.path, file.content);
+  const DraftFile draft(file, file.path);
   // Both calls refuse a name that is taken. NFS has only the second, FAT only the first.
   if (renameat2(AT_FDCWD, draft.path.c_str(), AT_FDCWD, file.path.c_str(), RENAME_NOREPLACE) != 0 &&
       (errno == EEXIST || link(draft.path.c_str(), file.path.c_str()) != 0)) {
     throw_os_error("create it", file.path);
+  }
+}
+
+void require_writable(const std::string& path) {
+  std::error_code unknown;
+  fs::path place = fs::path(".") / path;
+  while (!fs::exists(place, unknown) && place.has_relative_path()) {
+    place = place.parent_path();
+  }
+  if (fs::is_directory(place, unknown) && eaccess(place.c_str(), W_OK) != 0) {
+    throw_os_error("write there", path);
   }
 }
 

@@ -1,13 +1,10 @@
 #include "system/os/replace_file.h"
 
-#include <fmt/core.h>
-
 #include <cstdio>
-#include <random>
 
 #include "system/os/descriptor.h"
+#include "system/os/draft_file.h"
 #include "system/os/os_error.h"
-#include "system/os/scratch_path.h"
 
 namespace railfab {
 
@@ -21,9 +18,7 @@ void replace_file(const File& file) {
   }
   const fs::path resolved = fs::canonical(file.path, absent);
   const fs::path target = absent ? fs::path(file.path) : resolved;
-  const ScratchPath draft(
-      fs::path(target).replace_filename(fmt::format(".railfab-{:08x}", std::random_device()())));
-  create_file(draft.path, file.path, file.content);
+  const DraftFile draft(file, target);
   if (fs::exists(old)) {
     fs::permissions(draft.path, old.permissions(), absent);
   }
