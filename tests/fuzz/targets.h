@@ -400,7 +400,7 @@ constexpr auto kTargets = std::to_array<Target>({
      },
      100},
     {"rendered", feed_rendered_file, rendered_samples, 30},
-    {"manifest", [](Run& run) { to_text(parse_manifest(run.file.content)); },
+    {"manifest", [](Run& run) { to_text(parse_manifest(run.file)); },
      [] { return Samples{std::string(64, 'a') + "  leaf01/frr.conf\n"}; }, 200},
     {"packet", [](Run& run) { parse_udp_packet(run.file.content); }, packet_samples, 500},
 });

@@ -45,7 +45,7 @@ Manifest manifest_of(const std::filesystem::path& folder, const std::string& inn
   Manifest listed;
   if (std::filesystem::exists(folder / kManifestName)) {
     const File file = read_file(folder / kManifestName, kLargestRenderedFile);
-    for (auto& [path, hashes] : parse_manifest(as_rendered(file.content))) {
+    for (auto& [path, hashes] : parse_manifest({file.path, as_rendered(file.content)})) {
       if (path.starts_with(inner)) {
         listed[path.substr(inner.size())] = std::move(hashes);
       }

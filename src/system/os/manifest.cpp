@@ -5,14 +5,20 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.h"
+#include "core/error.h"
 
 namespace railfab {
 
-Manifest parse_manifest(const std::string& text) {
+Manifest parse_manifest(const File& file) {
   constexpr std::size_t kDigits = 64;
+  if (file.content.starts_with("# format ")) {
+    throw InputError({"newer_format",
+                      {file.path},
+                      "this manifest has a later format version than this railfab reads",
+                      "use the newer railfab that wrote it; the folder is unchanged"});
+  }
   Manifest manifest;
-  for (const std::string& line : split(text, '\n')) {
+  for (const std::string& line : split(file.content, '\n')) {
     if (line.find_first_not_of("0123456789abcdef") == kDigits &&
         line.compare(kDigits, 2, "  ") == 0 && is_listable(line.substr(kDigits + 2))) {
       manifest[line.substr(kDigits + 2)].insert(line.substr(0, kDigits));

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/text.h"
+
 namespace railfab {
 
 constexpr std::string_view kManifestName = ".railfab-manifest";
@@ -13,8 +15,9 @@ constexpr std::string_view kManifestName = ".railfab-manifest";
 /// The hashes that each relative path may have: one, or more while files are replaced in place.
 using Manifest = std::map<std::string, std::set<std::string>>;
 
-/// Skips lines that are malformed or whose path is not listable.
-Manifest parse_manifest(const std::string& text);
+/// Skips lines that are malformed or whose path is not listable. Refuses a later format, whose
+/// first line is "# format N".
+Manifest parse_manifest(const File& file);
 std::string to_text(const Manifest& manifest);
 
 /// Whether the path stays inside its folder, has one spelling, needs no escapes, and is none of

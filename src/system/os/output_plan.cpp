@@ -69,7 +69,7 @@ class OutputPlanner {
     const fs::path path = folder_ / kManifestName;
     const fs::file_status status = fs::symlink_status(path);
     if (is_regular_file(status)) {
-      plan_.before = parse_manifest(read_file(path, Bytes{1 << 30}).content);
+      plan_.before = parse_manifest(read_file(path, Bytes{1 << 30}));
     } else if (exists(status)) {
       throw_in_the_way(path);
     }
