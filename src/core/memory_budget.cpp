@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <thread>
+#include <utility>
 
 #include "core/parallel.h"
 
@@ -32,28 +33,49 @@ std::string rounded_memory(Bytes size) {
 
 }  // namespace
 
+Bytes total_of(std::initializer_list<Bytes> parts) {
+  Bytes total;
+  for (const Bytes part : parts) {
+    total.count += part.count;
+  }
+  return total;
+}
+
+Bytes MemoryBudget::needed_with(Bytes more) const {
+  return {as_of_now().held.count + more.count * sharers};
+}
+
+MemoryBudget MemoryBudget::as_of_now() const {
+  MemoryBudget now = *this;
+  if (const auto measure = std::exchange(now.allocated, nullptr)) {
+    now.held.count += measure().count;
+  }
+  return now;
+}
+
 void MemoryBudget::require(Bytes more, std::string_view smaller) const {
-  if (has_room_for(more)) {
+  const Bytes needed = needed_with(more);
+  if (needed <= allowed) {
     return;
   }
   const MemoryLimitWords& words = kMemoryLimitWords[static_cast<std::size_t>(set_by)];
-  throw OutOfMemory({.code = "out_of_memory",
-                     .cause = fmt::format("this needs about {} of memory, and {} leaves it {}",
-                                          rounded_memory({held.count + more.count}), words.allows,
-                                          rounded_memory(allowed)),
-                     .fix = fmt::format("{}; or {}", smaller, words.raise)});
+  throw OutOfMemory(
+      {.code = "out_of_memory",
+       .cause = fmt::format("this needs about {} of memory, and {} leaves it {}",
+                            rounded_memory(needed), words.allows, rounded_memory(allowed)),
+       .fix = fmt::format("{}; or {}", smaller, words.raise)});
 }
 
 MemoryBudget MemoryBudget::after(Bytes more, std::string_view smaller) const {
   require(more, smaller);
   MemoryBudget rest = *this;
-  rest.held.count += more.count;
+  rest.held.count += more.count * sharers;
   return rest;
 }
 
 MemoryBudget MemoryBudget::share(int workers) const {
   MemoryBudget part = *this;
-  part.allowed = {held.count + (allowed.count - held.count) / workers};
+  part.sharers *= workers;
   part.most_threads = divide_up(most_threads, workers);
   return part;
 }

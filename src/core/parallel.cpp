@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -32,7 +33,12 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
     const std::size_t wanted = threads > 0 ? threads : std::thread::hardware_concurrency();
     std::vector<std::jthread> helpers;
     for (std::size_t i = 1; i < std::min(wanted, count); ++i) {
-      helpers.emplace_back(drain);
+      try {
+        helpers.emplace_back(drain);
+      } catch (const std::system_error&) {
+        // The limit on processes or on address space is reached. Fewer threads will do.
+        break;
+      }
     }
     drain();
   }

@@ -6,6 +6,9 @@
 namespace railfab {
 namespace {
 
+// Of the streams' earliest finishes. Forgetting some only makes the bound lower.
+constexpr std::size_t kMostRemembered = 1 << 22;
+
 struct Crossing {
   double out = 0;
   double in = 0;
@@ -16,6 +19,11 @@ struct Crossing {
 };
 
 }  // namespace
+
+Bytes memory_for_least_time(const Fabric& fabric, const Schedule& schedule) {
+  return total_of({room_for<Crossing>(fabric.gpu_count() + fabric.links.size()),
+                   room_for<double>(std::min(schedule.streams, kMostRemembered))});
+}
 
 Seconds least_time(const Forwarding& forwarding, const Schedule& schedule, Progress& progress) {
   const Fabric& fabric = forwarding.fabric;
@@ -29,9 +37,8 @@ Seconds least_time(const Forwarding& forwarding, const Schedule& schedule, Progr
       fabric.servers.scale_up.bandwidth.bytes_per_second() * fabric.servers.scale_up.efficiency;
   double seconds = 0;
 
-  // Each stream's earliest finish. Forgetting some only makes the bound lower.
-  constexpr std::size_t kMostRemembered = 1 << 22;
   std::vector<double> earliest;
+  earliest.reserve(std::min(schedule.streams, kMostRemembered));
 
   schedule.for_each(progress, [&](const Stream& stream) {
     // A late stream still needs the time that it would take alone.

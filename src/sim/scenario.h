@@ -15,6 +15,9 @@ namespace railfab {
 struct PacketSetup;
 struct PacketReport;
 
+/// The fix of a simulation that has no room.
+constexpr std::string_view kSimulateLess = "simulate fewer servers (--hosts), flows or --qps";
+
 struct Scenario {
   /// What the flow engine times: the servers' insides and scale-up, their NICs' links too, or all.
   enum class Scope { insides, ends, all };

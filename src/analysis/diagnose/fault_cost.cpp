@@ -7,8 +7,6 @@ namespace {
 // Enough to rank the findings, and to stay quick on any cluster.
 constexpr int kMostCosted = 8;
 constexpr int kMostCostedServers = 64;
-constexpr int kCostTrials = 8;
-constexpr Bytes kCostSize{std::int64_t{8} << 30};
 
 /// Half of them are under the link, if it is above the servers, so that a ring crosses it.
 std::vector<DeviceId> servers_round(const Fabric& fabric, const Finding& finding) {
@@ -35,21 +33,18 @@ std::vector<DeviceId> servers_round(const Fabric& fabric, const Finding& finding
 
 BandwidthCost cost_of(const Cluster& cluster, const Finding& finding, Progress& progress) {
   const CollectiveRun run{.collective = &collective_named({"all_reduce"}),
-                          .sizes = {kCostSize},
+                          .sizes = {BandwidthCost::kSize},
                           .servers = servers_round(cluster.fabric, finding)};
-  const auto busbw = [&](const RunOptions& options) {
-    Warnings ignored;
-    const Prediction prediction = predict_collective(cluster, run, options, ignored, progress);
-    return prediction.busbw_GBps(prediction.results.back(), prediction.results.back().time.mean);
-  };
-  RunOptions options{.trials = kCostTrials};
-  BandwidthCost cost{static_cast<int>(run.servers->size()), busbw(options)};
+  RunOptions options{.trials = BandwidthCost::kTrials};
+  BandwidthCost cost{static_cast<int>(run.servers->size()),
+                     predict_busbw(cluster, run, options, progress)};
   options.env = finding.settings;
   for (const auto& [link, share] : finding.impairments) {
     options.conditions.slow(link, share);
   }
   try {
-    cost.busbw_GBps = std::min(cost.healthy_busbw_GBps, busbw(options));
+    cost.busbw_GBps =
+        std::min(cost.healthy_busbw_GBps, predict_busbw(cluster, run, options, progress));
   } catch (const InfeasibleError&) {
     cost.busbw_GBps = 0;
   }

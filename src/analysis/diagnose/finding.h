@@ -26,6 +26,10 @@ struct Impairment {
 
 /// What the model predicts for a large all-reduce with one fault and without it.
 struct BandwidthCost {
+  /// It is simulated at this size, over so many launches.
+  static constexpr Bytes kSize{std::int64_t{8} << 30};
+  static constexpr int kTrials = 8;
+
   int servers = 0;
   double healthy_busbw_GBps = 0;
   /// 0 if the job cannot run.

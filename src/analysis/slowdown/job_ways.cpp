@@ -9,10 +9,10 @@
 namespace railfab {
 namespace {
 
-constexpr Bytes kCostedSize{std::int64_t{8} << 30};
-
 // It runs many times in one diagnosis.
-RunOptions quick_options() { return {.trials = 8, .most_connections = 1 << 18}; }
+RunOptions quick_options() {
+  return {.trials = BandwidthCost::kTrials, .most_connections = 1 << 18};
+}
 
 /// Absent if the job is too large, or cannot be placed.
 template <class Simulate>
@@ -148,17 +148,13 @@ std::optional<double> JobWays::share_left(const WatchedChange& change) const {
 
 std::optional<double> JobWays::busbw(const AccountedJob& job, const Conditions& conditions) {
   const CollectiveRun run{
-      .collective = &collective_, .sizes = {kCostedSize}, .servers = servers(job)};
+      .collective = &collective_, .sizes = {BandwidthCost::kSize}, .servers = servers(job)};
   if (std::ssize(*run.servers) * fabric_.servers.gpus < 2) {
     return std::nullopt;
   }
   RunOptions options = quick_options();
   options.conditions = conditions;
-  return if_simulated([&] {
-    Warnings ignored;
-    const Prediction prediction = predict_collective(cluster_, run, options, ignored, progress_);
-    return prediction.busbw_GBps(prediction.results.back(), prediction.results.back().time.mean);
-  });
+  return if_simulated([&] { return predict_busbw(cluster_, run, options, progress_); });
 }
 
 std::optional<double> JobWays::healthy_busbw(const AccountedJob& job) {
@@ -197,7 +193,7 @@ std::optional<double> JobWays::busbw_beside(const AccountedJob& job, const Neigh
   const auto add = [&](const AccountedJob& each, std::optional<int> repeat) {
     all.push_back({.name = each.id,
                    .kind = "collective",
-                   .work = CollectiveSpec{{std::string(collective_.name)}, kCostedSize},
+                   .work = CollectiveSpec{{std::string(collective_.name)}, BandwidthCost::kSize},
                    .hosts = Text{compact_host_list(each.nodes)},
                    .repeat = repeat});
   };

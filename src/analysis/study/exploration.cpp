@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <cmath>
-#include <thread>
 
 #include "analysis/study/candidate_blast.h"
 #include "analysis/study/candidate_bound.h"
@@ -61,9 +60,7 @@ ExploredDesign measure_candidate(const Search& search, const Candidate& candidat
 }
 
 int search_threads(const Search& search) {
-  const int asked = search.options.threads > 0
-                        ? search.options.threads
-                        : static_cast<int>(std::thread::hardware_concurrency());
+  const int asked = search.options.memory.threads_for(search.options.threads);
   return std::max(std::min(asked, kMostGpusInMemory / search.gpus), 1);
 }
 

@@ -31,7 +31,7 @@ JobMeter::JobMeter(const Cluster& cluster, WatchedJob job, RunOptions options,
   options_.most_connections = most_connections;
   const auto add = [&](std::string_view name, const Measure& measure) {
     try {
-      healthy_.push_back(predict(measure, {}, servers_, warnings, progress));
+      healthy_.push_back(predict(measure, {}, servers_, options_.memory, warnings, progress));
       measures_.push_back(measure);
     } catch (const TooLarge&) {
       notes_.push_back(
@@ -63,11 +63,12 @@ JobMeter::JobMeter(const Cluster& cluster, WatchedJob job, RunOptions options,
 }
 
 JobFigure JobMeter::predict(const Measure& measure, const Conditions& conditions,
-                            const std::vector<DeviceId>& servers, Warnings& warnings,
-                            Progress& progress) const {
+                            const std::vector<DeviceId>& servers, const MemoryBudget& memory,
+                            Warnings& warnings, Progress& progress) const {
   RunOptions options = options_;
   options.conditions = conditions;
   options.trials = measure.trials;
+  options.memory = memory;
   if (!measure.run) {
     const SizeResult result = predict_flows(cluster_, flows_, options, progress).results.back();
     return {"flows", result.size, result.time.mean};
@@ -105,7 +106,7 @@ bool JobMeter::keeps_its_routes(const Conditions& conditions, Progress& progress
 }
 
 Restart JobMeter::restart(const Conditions& conditions, const std::vector<DeviceId>& servers,
-                          Progress& progress) const {
+                          const MemoryBudget& memory, Progress& progress) const {
   Restart restart{static_cast<int>(servers.size()) * cluster_.fabric.servers.gpus};
   // Flows name their GPUs, so they cannot leave a server out. The engine says whether they run.
   if (!flows_.empty()) {
@@ -125,7 +126,7 @@ Restart JobMeter::restart(const Conditions& conditions, const std::vector<Device
   Warnings already_given;
   try {
     for (std::size_t i = 0; i < measures_.size(); ++i) {
-      JobFigure figure = predict(measures_[i], conditions, servers, already_given, quiet);
+      JobFigure figure = predict(measures_[i], conditions, servers, memory, already_given, quiet);
       const double healthy_busbw = healthy_[i].busbw_GBps.value_or(0);
       if (healthy_busbw > 0) {
         figure.share = *figure.busbw_GBps / healthy_busbw;

@@ -42,7 +42,7 @@ class JobMeter {
 
   /// `servers` are those of the job that are left. Any thread may call it.
   Restart restart(const Conditions& conditions, const std::vector<DeviceId>& servers,
-                  Progress& progress) const;
+                  const MemoryBudget& memory, Progress& progress) const;
 
   /// Whether every connection of the running collectives still has a route. False if unknown.
   bool keeps_its_routes(const Conditions& conditions, Progress& progress) const;
@@ -60,8 +60,8 @@ class JobMeter {
   };
 
   JobFigure predict(const Measure& measure, const Conditions& conditions,
-                    const std::vector<DeviceId>& servers, Warnings& warnings,
-                    Progress& progress) const;
+                    const std::vector<DeviceId>& servers, const MemoryBudget& memory,
+                    Warnings& warnings, Progress& progress) const;
 
   const Cluster& cluster_;
   std::vector<Flow> flows_;

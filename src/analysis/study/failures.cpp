@@ -5,7 +5,6 @@
 #include <atomic>
 
 #include "analysis/study/fault_symmetry.h"
-#include "core/parallel.h"
 
 namespace railfab {
 namespace {
@@ -67,10 +66,10 @@ Conditions conditions_after(const Fabric& fabric, const Fault& fault) {
 }
 
 void add_outcomes(const Fabric& fabric, const Conditions& conditions, const JobMeter& meter,
-                  FailureCase& result, Progress& progress) {
+                  const MemoryBudget& memory, FailureCase& result, Progress& progress) {
   Damage& damage = result.damage;
   result.routing = routing_recovery(fabric, conditions, damage);
-  result.restart = meter.restart(conditions, damage.restart_servers, progress);
+  result.restart = meter.restart(conditions, damage.restart_servers, memory, progress);
   if (damage.job_loss == JobLoss::path && meter.keeps_its_routes(conditions, progress)) {
     damage.job_loss = JobLoss::none;
     result.instances_stopping_job = 0;
@@ -83,7 +82,7 @@ void add_outcomes(const Fabric& fabric, const Conditions& conditions, const JobM
 }
 
 FailureCase worst_of(const Fabric& fabric, Lineup lineup, const DamageGauge& gauge,
-                     const JobMeter& meter, Progress& progress) {
+                     const JobMeter& meter, const MemoryBudget& memory, Progress& progress) {
   FailureCase worst{lineup.scope, "", 0, 0};
   for (const FaultClass& each : lineup.classes) {
     worst.instances += each.count;
@@ -105,8 +104,8 @@ FailureCase worst_of(const Fabric& fabric, Lineup lineup, const DamageGauge& gau
     worst.instances_covered += each.count;
   }
   worst.name = lineup.kind.name_of(example);
-  add_outcomes(fabric, conditions_after(fabric, lineup.kind.fault_of(example)), meter, worst,
-               progress);
+  add_outcomes(fabric, conditions_after(fabric, lineup.kind.fault_of(example)), meter, memory,
+               worst, progress);
   if (worst.damage.job_loss != JobLoss::none) {
     worst.instances_stopping_job = std::max<std::int64_t>(worst.instances_stopping_job, 1);
   }
@@ -134,10 +133,12 @@ FailureStudy survey_failures(const Cluster& cluster, const WatchedJob& job,
 
   study.cases.resize(lineups.size());
   std::atomic<int> finished = 0;
-  parallel_for(lineups.size(), options.threads, [&](std::size_t i) {
-    study.cases[i] = worst_of(fabric, lineups[i], gauge, meter, progress);
-    progress.report("failing each kind", ++finished / static_cast<double>(lineups.size()));
-  });
+  parallel_within(options.memory, lineups.size(), options.threads,
+                  [&](std::size_t i, const MemoryBudget& share) {
+                    study.cases[i] = worst_of(fabric, lineups[i], gauge, meter, share, progress);
+                    progress.report("failing each kind",
+                                    ++finished / static_cast<double>(lineups.size()));
+                  });
 
   std::vector<Exposure> exposures;
   for (std::size_t i = 0; i < lineups.size(); ++i) {
@@ -173,7 +174,7 @@ FailureStudy study_scenario(const Cluster& cluster, const FaultFlags& flags, con
   FailureCase result{.scope = {"scenario"},
                      .name = fmt::format("{}", fmt::join(words, " ")),
                      .damage = DamageGauge(cluster.fabric, meter.servers()).measure(conditions)};
-  add_outcomes(cluster.fabric, conditions, meter, result, progress);
+  add_outcomes(cluster.fabric, conditions, meter, options.memory, result, progress);
   result.instances_stopping_job = result.damage.job_loss == JobLoss::none ? 0 : 1;
 
   FailureStudy study = study_of(meter);

@@ -83,11 +83,12 @@ Limit describe_limit(const Job& job, Choice choice, const Pace& pace, Seconds li
                                     Microseconds{2 * job.delays.longest_distance}.count())};
   }
   if (pace.kernel_time > links) {
-    return {"channels",
-            fmt::format("the rate at which NCCL's {} can copy, each with one thread block; the "
-                        "busiest{} link is {:.0f}% full",
-                        counted(static_cast<int>(pace.channels), "channel"),
-                        on_links.kind == "scale_up" ? " scale-up" : "", 100 * links / transfer)};
+    return {
+        "channels",
+        fmt::format("the rate at which NCCL can copy on {}, with one thread block a channel; the "
+                    "busiest{} link is {:.0f}% full",
+                    counted(static_cast<int>(pace.channels), "channel"),
+                    on_links.kind == "scale_up" ? " scale-up" : "", 100 * links / transfer)};
   }
   if (kPayloadShare[choice.protocol] < 1) {
     on_links.description +=

@@ -89,7 +89,8 @@ std::vector<Outcome> run_packet_trials(const Cluster& cluster, const Launches& l
                             .adds_path_latency = first.adds_path_latency,
                             .paths_per_connection = first.paths_per_connection,
                             .sprays_over_paths = first.sprays_over_paths,
-                            .packets = &setup};
+                            .packets = &setup,
+                            .memory = options.memory};
     Outcome& outcome = outcomes.emplace_back(run_packet_engine(scenario, progress));
     outcome.finish /= options.scale;
     if (!outcome.packets->is_complete()) {

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t kPathsHashedInAll = 1 << 17;
 constexpr std::size_t kMostHashedLaunches = 32;
+// Measured; see docs/limits.md.
+constexpr std::int64_t kBytesOfListedPath = 1000;
 
 std::optional<double> mean_ecmp_link_load(const Cluster& cluster, const Forwarding& forwarding,
                                           std::span<const JobFlow> flows, const RunOptions& options,
@@ -72,6 +74,12 @@ PathStudy study_one_network(const Cluster& cluster, Traffic traffic, const RunOp
   }
   const Forwarding forwarding(cluster.fabric, network, options.conditions);
   const auto& flows = study.traffic.flows;
+  const int width = study.steering.paths_per_flow;
+  require_room_for_paths(std::ssize(flows), width, {});
+  options.memory.require(most_backups == kEveryBackup
+                             ? Bytes{std::ssize(flows) * width * kBytesOfListedPath}
+                             : memory_to_steer(std::ssize(flows), width),
+                         plan_less(width));
   study.plan = steer(forwarding, flows, study.steering, {}, progress);
   if (flows.size() <= most_backups) {
     study.backups = plan_backups(forwarding, flows, study.plan.paths, study.steering, {}, progress);

@@ -4,7 +4,6 @@
 #include "core/host_list_writer.h"
 #include "core/random.h"
 #include "model/fabric/naming.h"
-#include "plan/workload/training_layout.h"
 #include "plan/workload/workload_plan.h"
 
 namespace railfab {
@@ -24,17 +23,11 @@ SeatingTimes times_of_one(const Prediction& prediction) {
 }
 
 JobNeeds needs_of(const Fabric& fabric, const JobSpec& job, std::uint64_t seed) {
-  JobNeeds needs{job.name, job.where, job.hosts, job.servers, job.servers_of};
+  JobNeeds needs{job.name, job.where, job.hosts, servers_wanted(fabric, job), job.servers_of};
   needs.seed = seed;
   needs.is_pinned = std::holds_alternative<FlowsSpec>(job.work);
   if (const auto* collective = std::get_if<CollectiveSpec>(&job.work)) {
     needs.is_all_to_all = collective_named(collective->name).kind == CollectiveKind::alltoall;
-  }
-  const auto* training = std::get_if<TrainingSpec>(&job.work);
-  if (const auto gpus =
-          training == nullptr || job.servers ? std::nullopt : gpus_needed(job, *training)) {
-    const int each = job.gpus_per_server ? job.gpus_per_server->value : fabric.servers.gpus;
-    needs.servers = {divide_up(*gpus, each), job.where};
   }
   return needs;
 }
@@ -54,9 +47,7 @@ class PlaceableWorkload : public PlaceableJobs {
 
   void for_each_transfer(const Seating& seating, const RunOptions& options,
                          const VisitTransfer& visit) const override {
-    PhaseMaker maker(cluster_.fabric,
-                     {options.conditions, settings_for(cluster_.spec, options, warnings_),
-                      options.qps, options.pxn, options.seed},
+    PhaseMaker maker(cluster_.fabric, traffic_settings(cluster_.spec, options, warnings_),
                      progress_);
     const auto plans = plan_workload(seated(seating), {}, maker, warnings_);
     for (std::size_t job = 0; job < plans.size(); ++job) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/study/packet_trials.h"
+#include "plan/workload/phases.h"
 
 namespace railfab {
 namespace {
@@ -57,6 +58,12 @@ NcclSettings settings_for(const Spec& spec, const RunOptions& options, Warnings&
     settings.pxn_only_if_needed = false;
   }
   return settings;
+}
+
+TrafficSettings traffic_settings(const Spec& spec, const RunOptions& options, Warnings& warnings) {
+  return {options.conditions, settings_for(spec, options, warnings),
+          options.qps,        options.pxn,
+          options.seed,       options.memory.as_of_now()};
 }
 
 Job job_for(const Cluster& cluster, const Forwarding& forwarding, const CollectiveRun& run,
@@ -129,6 +136,13 @@ Prediction predict_collective(const Cluster& cluster, const CollectiveRun& run,
   return prediction;
 }
 
+double predict_busbw(const Cluster& cluster, const CollectiveRun& run, const RunOptions& options,
+                     Progress& progress) {
+  Warnings ignored;
+  const Prediction prediction = predict_collective(cluster, run, options, ignored, progress);
+  return prediction.busbw_GBps(prediction.results.back(), prediction.results.back().time.mean);
+}
+
 bool flows_use_pxn(const Forwarding& forwarding, const RunOptions& options) {
   return options.pxn.value_or(forwarding.fabric.networks[forwarding.network].cross_rail !=
                               CrossRail::allowed);
@@ -147,6 +161,7 @@ Prediction predict_flows(const Cluster& cluster, const std::vector<Flow>& flows,
   }
 
   Prediction prediction = describe_run(trials, nccl, options);
+  prediction.flows.reserve(flows.size());
   Bytes total;
   std::set<GpuId> gpus;
   std::set<DeviceId> servers;

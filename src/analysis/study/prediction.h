@@ -11,6 +11,8 @@
 
 namespace railfab {
 
+struct TrafficSettings;
+
 struct CollectiveRun {
   const Collective* collective = nullptr;
   /// Smallest first.
@@ -78,6 +80,9 @@ struct Prediction {
 /// Flags override --env, which overrides the spec.
 NcclSettings settings_for(const Spec& spec, const RunOptions& options, Warnings& warnings);
 
+/// The same for the jobs of a workload file.
+TrafficSettings traffic_settings(const Spec& spec, const RunOptions& options, Warnings& warnings);
+
 /// The run's communicator, with the settings of the spec, the options and the run.
 Job job_for(const Cluster& cluster, const Forwarding& forwarding, const CollectiveRun& run,
             const RunOptions& options, Warnings& warnings);
@@ -90,6 +95,10 @@ using Inspect = std::function<void(const Forwarding&, const Schedule&, const Tri
 Prediction predict_collective(const Cluster& cluster, const CollectiveRun& run,
                               const RunOptions& options, Warnings& warnings, Progress& progress,
                               const Inspect& inspect = {});
+
+/// The mean bus bandwidth of the run's last size, in GB/s.
+double predict_busbw(const Cluster& cluster, const CollectiveRun& run, const RunOptions& options,
+                     Progress& progress);
 
 /// Off unless the options ask for it or the fabric wants traffic kept on its rails.
 bool flows_use_pxn(const Forwarding& forwarding, const RunOptions& options);

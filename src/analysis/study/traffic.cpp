@@ -19,7 +19,7 @@ Traffic collective_traffic(const Cluster& cluster, const CollectiveRun& run,
   const Bytes size = collective.actual_size(run.sizes.back(), job.ranks);
   const Schedule schedule =
       traffic_of(job, collective, choose_algorithm(job, collective, size).algorithm);
-  require_room_for_paths(schedule.connections, 1);
+  require_room_for_paths(schedule.connections, 1, options.memory);
   Traffic traffic{.flows = flows_of(cluster.fabric, schedule, progress),
                   .scale = static_cast<double>(size.count)};
   number_queue_pairs(traffic.flows);
@@ -32,7 +32,7 @@ Traffic flow_file_traffic(const Cluster& cluster, const std::vector<Flow>& rows,
   const Forwarding forwarding(fabric, network_of(fabric, rows.front()), options.conditions);
   const Schedule schedule =
       flow_schedule(forwarding, rows, flows_use_pxn(forwarding, options), options.qps.value_or(1));
-  require_room_for_paths(schedule.connections, 1);
+  require_room_for_paths(schedule.connections, 1, options.memory);
   Traffic traffic{forwarding.network, flows_of(fabric, schedule, progress, rows)};
   number_queue_pairs(traffic.flows);
   return traffic;
@@ -41,11 +41,13 @@ Traffic flow_file_traffic(const Cluster& cluster, const std::vector<Flow>& rows,
 std::vector<Traffic> workload_traffic(const Cluster& cluster, const Workload& workload,
                                       const std::optional<Text>& hosts, const RunOptions& options,
                                       Warnings& warnings, Progress& progress) {
-  PhaseMaker maker(cluster.fabric,
-                   {options.conditions, settings_for(cluster.spec, options, warnings), options.qps,
-                    options.pxn, options.seed},
-                   progress);
+  PhaseMaker maker(cluster.fabric, traffic_settings(cluster.spec, options, warnings), progress);
   const std::vector<JobPlan> plans = plan_workload(workload, hosts, maker, warnings);
+  std::int64_t connections = 0;
+  for (const JobPlan& plan : plans) {
+    connections += connections_of(plan);
+  }
+  require_room_for_paths(connections, 1, options.memory);
   std::map<NetworkId, std::vector<JobFlow>> by_network;
   for (std::size_t job = 0; job < plans.size(); ++job) {
     add_job_flows(cluster.fabric, plans[job], static_cast<int>(job), by_network[plans[job].network],

@@ -38,7 +38,7 @@ void require_within_limits(const Schedule& schedule, const std::optional<Steerin
         {.code = "limit",
          .cause = fmt::format("this workload has up to {}, and the limit is {}",
                               counted(schedule.connections, "queue pair"), with_commas(most)),
-         .fix = "run it on fewer servers with --hosts, with fewer --qps, or with --pxn on"});
+         .fix = std::string(plan_less(1))});
   }
 }
 
@@ -121,7 +121,8 @@ Launches::Launches(const Cluster& cluster, const Forwarding& forwarding, const S
              .paths = options.paths ? options.paths : &paths_,
              .times_each_stream = times_each_stream,
              .adds_path_latency = options.adds_path_latency,
-             .back_off = &back_off_},
+             .back_off = &back_off_,
+             .memory = options.memory},
       seed_(options.seed) {
   const auto steering =
       steering_in_use(cluster, forwarding, options.paths ? 0 : schedule.connections, options);
@@ -137,6 +138,7 @@ Launches::Launches(const Cluster& cluster, const Forwarding& forwarding, const S
     first_.sprays_over_paths = steering->sprays();
   }
   if (steering && options.paths == nullptr) {
+    require_room_for_paths(schedule.connections, steering->paths_per_flow, options.memory);
     paths_ = paths_for_schedule(forwarding, schedule, *steering, progress);
   }
   using Sight = LoadBalancer::Sight;
@@ -155,7 +157,7 @@ Scenario Launches::scenario(std::size_t trial) const {
 Trials run_trials(const Cluster& cluster, const Forwarding& forwarding, const Schedule& schedule,
                   const RunOptions& options, bool times_each_stream, Progress& progress) {
   const Launches launches(cluster, forwarding, schedule, options, times_each_stream, progress);
-  const Scenario first = launches.scenario(0);
+  Scenario first = launches.scenario(0);
   Trials trials{.load_balancing = asked_of(cluster.fabric.networks[forwarding.network], options),
                 .is_deterministic = !first.balancer.is_random() &&
                                     (first.paths_per_connection == 1 || first.sprays_over_paths)};
@@ -167,6 +169,12 @@ Trials run_trials(const Cluster& cluster, const Forwarding& forwarding, const Sc
   }
   const std::size_t count =
       trials.is_deterministic ? 1 : options.trials.value_or(default_trials(first));
+  const std::size_t timed_streams =
+      times_each_stream ? std::min(count * schedule.streams, kMostStreamTimesKept) : 0;
+  first.memory = options.memory.after(total_of({memory_for_least_time(cluster.fabric, schedule),
+                                                room_for<Seconds, Seconds>(timed_streams)}),
+                                      kSimulateLess);
+  first.memory.require(room_for<Outcome, std::uint64_t>(count), "ask for fewer --trials");
   trials.outcomes.resize(count);
   std::vector<std::uint64_t> draws(count);
   for (std::size_t trial = 0; trial < count; ++trial) {
@@ -182,7 +190,7 @@ Trials run_trials(const Cluster& cluster, const Forwarding& forwarding, const Sc
     progress.report("simulating", ++finished / static_cast<double>(count));
   };
   CancelOnly quiet(progress);
-  parallel_for(2, options.threads, [&](std::size_t task) {
+  parallel_for(2, options.memory.threads_for(options.threads), [&](std::size_t task) {
     if (task == 0) {
       run_flow_engine(first, draws, options.threads, count == 1 ? progress : quiet, take);
     } else {

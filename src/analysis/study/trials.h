@@ -20,7 +20,7 @@ struct RunOptions {
   std::uint64_t seed = 1;
   std::optional<int> trials;
   int threads = 0;
-  /// A simulation that would need more is refused before it starts. The cluster counts too.
+  /// A simulation that would need more is refused before it starts.
   MemoryBudget memory;
   /// A lower limit than the engine's own, for callers that must be quick.
   std::optional<std::int64_t> most_connections;

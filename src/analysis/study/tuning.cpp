@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "analysis/study/explanation.h"
-#include "core/parallel.h"
 #include "core/random.h"
 
 namespace railfab {
@@ -94,7 +93,8 @@ class Tuner {
       speeds_.insert(cluster.fabric.links[link].speed);
     }
     const Prediction first =
-        predict(cluster.spec.qos, simulation.options.seed, simulation.options.threads, warnings);
+        predict(cluster.spec.qos, simulation.options.seed, simulation.options.threads,
+                simulation.options.memory, warnings);
     transport_ = first.results.back().packets->transport;
     tuning.congestion_control = first.results.back().packets->congestion_control;
     tuning.least_time = first.results.back().least_time;
@@ -165,7 +165,7 @@ class Tuner {
   }
 
   Prediction predict(const QosSpec& policy, std::uint64_t seed, int threads,
-                     Warnings& warnings) const {
+                     const MemoryBudget& memory, Warnings& warnings) const {
     Simulation own = simulation_;
     auto run = std::make_shared<PacketRun>(*own.options.packets);
     run->policy = policy;
@@ -173,6 +173,7 @@ class Tuner {
     own.options.seed = seed;
     own.options.trials = 1;
     own.options.threads = threads;
+    own.options.memory = memory;
     CancelOnly quiet(progress_);
     return predict_simulation(cluster_, own, warnings, quiet);
   }
@@ -180,11 +181,13 @@ class Tuner {
   PolicyScore score(const QosSpec& policy, std::uint64_t seed) const {
     std::vector<Prediction> launches(tuning_.trials);
     const int threads = simulation_.options.threads;
-    parallel_for(launches.size(), threads, [&](std::size_t trial) {
-      Warnings said_before;
-      launches[trial] =
-          predict(policy, seed + trial, launches.size() == 1 ? threads : 1, said_before);
-    });
+    parallel_within(simulation_.options.memory, launches.size(), threads,
+                    [&](std::size_t trial, const MemoryBudget& share) {
+                      Warnings said_before;
+                      launches[trial] =
+                          predict(policy, seed + trial, launches.size() == 1 ? threads : 1, share,
+                                  said_before);
+                    });
     PolicyScore sum;
     for (const Prediction& launch : launches) {
       sum.time += (tuning_.goal == TuningGoal::mean ? flow_time_spread(launch.flows)

@@ -181,10 +181,7 @@ WorkloadPrediction predict_workload(const Cluster& cluster, const Workload& work
                                     const std::optional<Text>& hosts, RunOptions options,
                                     Warnings& warnings, Progress& progress) {
   const Fabric& fabric = cluster.fabric;
-  PhaseMaker maker(fabric,
-                   {options.conditions, settings_for(cluster.spec, options, warnings), options.qps,
-                    options.pxn, options.seed},
-                   progress);
+  PhaseMaker maker(fabric, traffic_settings(cluster.spec, options, warnings), progress);
   const std::vector<JobPlan> plans = plan_workload(workload, hosts, maker, warnings);
   options.trials = options.trials.value_or(options.packets ? 1 : default_workload_trials(plans));
 

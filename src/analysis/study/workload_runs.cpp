@@ -20,14 +20,13 @@ PathsByPhase plan_phases(const Cluster& cluster, const Forwarding& forwarding,
                          Progress& progress) {
   std::int64_t connections = 0;
   for (const JobRun* job : jobs) {
-    for (const Phase& phase : job->plan->phases) {
-      connections += phase.schedule().connections;
-    }
+    connections += connections_of(*job->plan);
   }
   const auto steering = steering_in_use(cluster, forwarding, connections, options);
   if (!steering) {
     return {};
   }
+  require_room_for_paths(connections, steering->paths_per_flow, options.memory);
   std::vector<JobFlow> flows;
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     add_job_flows(cluster.fabric, *jobs[job]->plan, static_cast<int>(job), flows, progress);

@@ -70,6 +70,14 @@ void require_no_collective_flags(const Request& request) {
                  "--gpus-per-server", "--algorithm", "--protocol", "--env", "--env-file"});
 }
 
+std::vector<Flow> flows_in(const File& file, const Fabric& fabric, Warnings& warnings) {
+  // While the list doubles, the old one is still there.
+  const auto rows = std::ranges::count(file.content, '\n');
+  usable_memory().require(total_of({room_to_grow<Flow>(rows), room_to_grow<Flow>(rows / 2)}),
+                          "give fewer flows");
+  return read_flows(file, fabric, warnings);
+}
+
 Predict named_workload(const Request& request, std::vector<CollectiveRun> defaults,
                        Warnings& warnings, Progress& progress) {
   if (request.find("--workload")) {
@@ -83,7 +91,7 @@ Predict named_workload(const Request& request, std::vector<CollectiveRun> defaul
   return [file = read_file(flows->value, kLargestFlowFile), &warnings, &progress](
              const Cluster& cluster, const RunOptions& options) {
     return std::vector{
-        predict_flows(cluster, read_flows(file, cluster.fabric, warnings), options, progress)};
+        predict_flows(cluster, flows_in(file, cluster.fabric, warnings), options, progress)};
   };
 }
 
@@ -150,8 +158,8 @@ std::vector<CollectiveRun> collective_runs(const Request& request,
 
 std::vector<Flow> load_flows(const Request& request, const Fabric& fabric, Warnings& warnings) {
   require_no_collective_flags(request);
-  return read_flows(read_file(request.all("--flows").back().value, kLargestFlowFile), fabric,
-                    warnings);
+  return flows_in(read_file(request.all("--flows").back().value, kLargestFlowFile), fabric,
+                  warnings);
 }
 
 void refuse_beside(const Request& request, std::string_view given,
@@ -193,6 +201,19 @@ WatchedJob watched_job(const Request& request, const Fabric& fabric, Warnings& w
     return {.flows = load_flows(request, fabric, warnings)};
   }
   return {.runs = collective_runs(request, standard_runs())};
+}
+
+Simulation simulation_of(const Request& request, const WatchedJob& job, RunOptions options) {
+  // Measured; see docs/limits.md.
+  constexpr std::int64_t kBytesOfListedFlow = 700;
+  if (job.flows.empty()) {
+    return {std::move(options), fault_flags(request), job.runs.front()};
+  }
+  if (request.format == Format::json || request.find("--output")) {
+    options.memory.require({std::ssize(job.flows) * kBytesOfListedFlow},
+                           "give fewer flows, or leave out --json and -o");
+  }
+  return {std::move(options), fault_flags(request), {}, &job.flows};
 }
 
 }  // namespace railfab

@@ -1,5 +1,6 @@
 // From a request's text to what the layers below take.
 #pragma once
+#include "analysis/study/changes.h"
 #include "analysis/study/comparison.h"
 #include "analysis/study/failure_job.h"
 #include "analysis/study/fault_flags.h"
@@ -40,5 +41,8 @@ Predict workload(const Request& request, std::vector<CollectiveRun> defaults, Wa
 
 /// The same flags, for a command that runs the job itself. By default, the standard runs.
 WatchedJob watched_job(const Request& request, const Fabric& fabric, Warnings& warnings);
+
+/// Of the job's flows, which it refers to, or else of its first run.
+Simulation simulation_of(const Request& request, const WatchedJob& job, RunOptions options);
 
 }  // namespace railfab

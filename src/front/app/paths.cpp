@@ -29,7 +29,7 @@ std::string run_paths(const Request& request, Warnings& warnings, Progress& prog
   const bool lists_all = writes_files || request.format == Format::json;
   const std::vector<PathStudy> studies =
       study_paths(cluster, load_traffic(request, cluster, options, warnings, progress), options,
-                  lists_all ? SIZE_MAX : kMostBackupsForText, warnings, progress);
+                  lists_all ? kEveryBackup : kMostBackupsForText, warnings, progress);
 
   std::string json = lists_all ? paths_json(cluster.fabric, studies, progress) : "";
   if (writes_files) {

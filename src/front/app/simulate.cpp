@@ -48,17 +48,12 @@ std::string run_simulate(const Request& request, Warnings& warnings, Progress& p
     refuse_beside(request, "--workload", {"--explain"});
     return simulate_workload(request, warnings, progress);
   }
-  Simulation simulation{run_options(request, warnings), fault_flags(request)};
+  const RunOptions options = run_options(request, warnings);
   const File spec_file = load_spec_file(request.arguments.front());
   const Cluster cluster(parse_spec(spec_file, request.all("--set")), warnings);
-  warn_of_unused_headend(cluster.fabric, simulation.options, warnings);
-  std::vector<Flow> flows;
-  if (request.find("--flows")) {
-    flows = load_flows(request, cluster.fabric, warnings);
-    simulation.flows = &flows;
-  } else {
-    simulation.run = collective_runs(request, standard_runs()).front();
-  }
+  warn_of_unused_headend(cluster.fabric, options, warnings);
+  const WatchedJob job = watched_job(request, cluster.fabric, warnings);
+  Simulation simulation = simulation_of(request, job, options);
   if (simulation.options.packets) {
     refuse_beside(request, "--engine packet", {"--explain"});
     return simulate_packets(request, cluster, std::move(simulation), warnings, progress);

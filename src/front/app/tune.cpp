@@ -9,19 +9,16 @@ std::string run_tune(const Request& request, Warnings& warnings, Progress& progr
   constexpr int kMostTries = 10'000;
   Request on_packets = request;
   on_packets.flags["--engine"] = {"packet"};
-  Simulation simulation{run_options(on_packets, warnings), fault_flags(request)};
+  const RunOptions options = run_options(on_packets, warnings);
   const Cluster cluster(load_spec(request), warnings);
-  std::vector<Flow> flows;
-  if (request.find("--flows")) {
-    flows = load_flows(request, cluster.fabric, warnings);
-    simulation.flows = &flows;
-  } else {
-    simulation.run = collective_runs(on_packets, standard_runs()).front();
+  const WatchedJob job = watched_job(on_packets, cluster.fabric, warnings);
+  Simulation simulation = simulation_of(request, job, options);
+  if (job.flows.empty()) {
     simulation.run.sizes = {simulation.run.sizes.back()};
   }
   const auto asked = request.find("--goal");
   const TuningGoal goal = asked ? choose(*asked, "the goal", kTuningGoals).value : TuningGoal::last;
-  if (goal == TuningGoal::mean && flows.empty()) {
+  if (goal == TuningGoal::mean && job.flows.empty()) {
     throw InputError({"usage", asked->where, "a collective has no mean over flows",
                       "add --flows, or remove --goal"});
   }

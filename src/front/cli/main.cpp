@@ -4,6 +4,7 @@
 
 #include "front/app/lab.h"
 #include "front/cli/arguments.h"
+#include "front/cli/exhaustion.h"
 #include "front/cli/terminal.h"
 #include "front/cli/terminal_progress.h"
 #include "front/report/messages.h"
@@ -29,17 +30,17 @@ std::string run_command(const std::vector<std::string>& words, Warnings& warning
   if (invocation.run == nullptr) {
     return invocation.text;
   }
-  TerminalProgress progress;
-  try {
-    return invocation.run(invocation.request, warnings, progress);
-  } catch (const std::bad_alloc&) {
-    throw EnvironmentError({.code = "out_of_memory",
-                            .cause = "there is not enough memory",
-                            .fix = "use fewer --threads, a smaller workload or a larger machine"});
+  if (const auto output = invocation.request.find("--output"); output && output->value != "-") {
+    require_writable(output->value);
   }
+  TerminalProgress progress;
+  return catching_exhaustion(
+      [&] { return invocation.run(invocation.request, warnings, progress); });
 }
 
 int run(const std::vector<std::string>& words) {
+  const bool prints_json = std::ranges::find(words, "--json") < std::ranges::find(words, "--");
+  prepare_for_exhaustion(prints_json);
   Warnings warnings;
   try {
     Unsuccessful outcome{.exit_code = 0};
@@ -58,7 +59,7 @@ int run(const std::vector<std::string>& words) {
     if (error.diagnostic().code != "closed_pipe") {
       std::fputs(error_for_terminal(error.diagnostic()).c_str(), stderr);
     }
-    if (std::ranges::find(words, "--json") < std::ranges::find(words, "--")) {
+    if (prints_json) {
       std::fputs(errors_document(error.diagnostic()).c_str(), stdout);
     }
     return static_cast<int>(error.exit_code());

@@ -146,6 +146,14 @@ std::vector<JobFlow> flows_of(const Fabric& fabric, const Schedule& schedule, Pr
   return flows;
 }
 
+std::int64_t connections_of(const JobPlan& plan) {
+  std::int64_t connections = 0;
+  for (const Phase& phase : plan.phases) {
+    connections += phase.schedule().connections;
+  }
+  return connections;
+}
+
 void add_job_flows(const Fabric& fabric, const JobPlan& plan, int job, std::vector<JobFlow>& flows,
                    Progress& progress) {
   const std::vector<int> rounds = rounds_of_phases(plan);

@@ -39,6 +39,9 @@ struct JobFlow {
 std::vector<JobFlow> flows_of(const Fabric& fabric, const Schedule& schedule, Progress& progress,
                               std::span<const Flow> rows = {});
 
+/// In all its phases.
+std::int64_t connections_of(const JobPlan& plan);
+
 /// Appends one for each connection, phase by phase.
 void add_job_flows(const Fabric& fabric, const JobPlan& plan, int job, std::vector<JobFlow>& flows,
                    Progress& progress);

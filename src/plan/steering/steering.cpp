@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "plan/steering/demands.h"
 
 namespace railfab {
 namespace {
@@ -74,7 +75,7 @@ class RoundPlanner {
   void plan_round(std::span<const std::uint32_t> members) {
     const auto round = static_cast<std::uint32_t>(planned_.size());
     std::vector<PathRequest> requests;
-    requests.reserve(members.size());
+    requests.reserve(members.size() * width_);
     std::vector<std::uint32_t> settled;
     for (const std::uint32_t place : members) {
       Home& home = homes_[groups_[place]];
@@ -168,22 +169,36 @@ class RoundPlanner {
 
 }  // namespace
 
-void require_room_for_paths(std::int64_t flows, int paths_per_flow) {
+std::string_view plan_less(int paths_per_flow) {
+  return paths_per_flow > 1
+             ? "lower paths.spray_paths or paths.port_ranges, or use fewer servers"
+             : "run it on fewer servers with --hosts, with fewer --qps, or with --pxn on";
+}
+
+Bytes memory_to_steer(std::int64_t flows, int paths_per_flow) {
+  // Measured; see docs/limits.md. A path's arcs are held three times, and it has an edge to colour.
+  constexpr std::int64_t kBytesBesideDemand = 100;
+  const std::int64_t paths = flows * paths_per_flow;
+  return total_of({room_for<std::uint32_t, std::uint32_t, std::uint64_t>(flows),
+                   room_for<PathRequest, PathDemand, DemandId>(paths),
+                   {paths * kBytesBesideDemand}});
+}
+
+void require_room_for_paths(std::int64_t flows, int paths_per_flow, const MemoryBudget& memory) {
   if (flows * paths_per_flow > kMostPlannedPaths) {
-    throw InputError(
-        {.code = "limit",
-         .cause =
-             fmt::format("this workload needs up to {}, and the limit is {}",
-                         counted(flows * paths_per_flow, "path"), with_commas(kMostPlannedPaths)),
-         .fix = paths_per_flow > 1
-                    ? "lower paths.spray_paths or paths.port_ranges, or use fewer servers"
-                    : "run it on fewer servers with --hosts, with fewer --qps, or with --pxn on"});
+    throw InputError({.code = "limit",
+                      .cause = fmt::format("this workload needs up to {}, and the limit is {}",
+                                           counted(flows * paths_per_flow, "path"),
+                                           with_commas(kMostPlannedPaths)),
+                      .fix = std::string(plan_less(paths_per_flow))});
   }
+  memory.require(total_of({room_to_grow<JobFlow>(flows), memory_to_steer(flows, paths_per_flow)}),
+                 plan_less(paths_per_flow));
 }
 
 PathPlan steer(const Forwarding& forwarding, std::span<const JobFlow> flows,
                const Steering& steering, const ArcLoads& earlier, Progress& progress) {
-  require_room_for_paths(std::ssize(flows), steering.paths_per_flow);
+  require_room_for_paths(std::ssize(flows), steering.paths_per_flow, {});
   return RoundPlanner(forwarding, flows, steering, earlier, progress).plan();
 }
 

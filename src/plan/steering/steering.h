@@ -1,5 +1,6 @@
 // Plans only what a headend can tell apart: flows that look alike to it get the same path.
 #pragma once
+#include "core/memory_budget.h"
 #include "plan/steering/job_flows.h"
 #include "plan/steering/planner.h"
 
@@ -25,8 +26,14 @@ inline PathRequest request_of(const JobFlow& flow) {
   return {flow.from, flow.to, flow.bytes, static_cast<int>(flow.traffic_class), flow.tenant};
 }
 
-/// Throws beyond `kMostPlannedPaths`, as every path is held in memory.
-void require_room_for_paths(std::int64_t flows, int paths_per_flow);
+/// The fix of a plan that has no room.
+std::string_view plan_less(int paths_per_flow);
+
+/// Throws beyond `kMostPlannedPaths`, and unless `memory` has room to list and steer the flows.
+void require_room_for_paths(std::int64_t flows, int paths_per_flow, const MemoryBudget& memory);
+
+/// What `steer` takes at its peak, beside the flows.
+Bytes memory_to_steer(std::int64_t flows, int paths_per_flow);
 
 /// `paths` has `paths_per_flow` for each flow, in their order. The figures are the highest of any
 /// round, and count each path of a set as a flow.

@@ -97,12 +97,15 @@ const Forwarding& PhaseMaker::forwarding(NetworkId network) {
 }
 
 void PhaseMaker::require_room(std::int64_t transfers, const JobSpec& job) const {
+  constexpr const char* kSmaller = "use fewer servers, smaller groups or fewer --qps";
   if (transfers_ + transfers > kMostPhaseTransfers) {
     throw InputError({"limit", job.where,
                       fmt::format("with this job the workload has over {} queue pairs and copies",
                                   with_commas(kMostPhaseTransfers)),
-                      "use fewer servers, smaller groups or fewer --qps"});
+                      kSmaller});
   }
+  // Each stream's lists may have room for twice what they hold.
+  settings.memory.require(room_for<Connection>(2 * (transfers_ + transfers)), kSmaller);
 }
 
 // Each communicator numbers its queue pairs from 0, so each gets an offset of its own.

@@ -2,6 +2,7 @@
 #pragma once
 #include <map>
 
+#include "core/memory_budget.h"
 #include "plan/workload/flow_file.h"
 #include "plan/workload/job_plan.h"
 #include "plan/workload/operation.h"
@@ -25,6 +26,8 @@ struct TrafficSettings {
   std::optional<int> flow_qps;
   std::optional<bool> flow_pxn;
   std::uint64_t seed = 0;
+  /// As of before the first phase.
+  MemoryBudget memory;
 };
 
 /// A phase's name, and the communicators that run it: those of one job and one `role` are the same.

@@ -15,15 +15,9 @@ namespace {
 using ServerList = std::vector<DeviceId>;
 
 Placement placement_of(const Fabric& fabric, const JobSpec& job) {
-  Placement placement{job.hosts, job.servers};
+  Placement placement{job.hosts, servers_wanted(fabric, job)};
   if (job.order) {
     placement.order = choose(*job.order, "the order", kServerOrders).value;
-  }
-  const auto* training = std::get_if<TrainingSpec>(&job.work);
-  if (const auto gpus =
-          training == nullptr || job.servers ? std::nullopt : gpus_needed(job, *training)) {
-    const int each = job.gpus_per_server ? job.gpus_per_server->value : fabric.servers.gpus;
-    placement.servers = {divide_up(*gpus, each), job.where};
   }
   return placement;
 }
@@ -84,6 +78,16 @@ struct PlanOfKind {
 };
 
 }  // namespace
+
+std::optional<Located<int>> servers_wanted(const Fabric& fabric, const JobSpec& job) {
+  const auto* training = std::get_if<TrainingSpec>(&job.work);
+  const auto gpus = training == nullptr || job.servers ? std::nullopt : gpus_needed(job, *training);
+  if (!gpus) {
+    return job.servers;
+  }
+  const int each = job.gpus_per_server ? job.gpus_per_server->value : fabric.servers.gpus;
+  return Located<int>{divide_up(*gpus, each), job.where};
+}
 
 std::vector<JobPlan> plan_workload(const Workload& workload, const std::optional<Text>& hosts,
                                    PhaseMaker& maker, Warnings& warnings) {

@@ -16,6 +16,10 @@ Drain::Drain(const SharingProblem& problem, Timetable& timetable, std::vector<Fl
   for (const Flow& flow : flows) {
     least_left_ = std::min(least_left_, flow.bytes_left / flow.rate);
   }
+  ids_.reserve(flows.size());
+  bytes_left_.reserve(flows.size());
+  rates_.reserve(flows.size());
+  ended_.reserve(flows.size());
   arrange(std::move(flows));
 }
 

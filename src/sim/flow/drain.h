@@ -27,6 +27,11 @@ class Drain {
   Drain(const SharingProblem& problem, Timetable& timetable, std::vector<Flow> flows,
         double youngest_begin, double now);
 
+  static Bytes memory_for(ProblemSize size) {
+    return total_of(
+        {room_for<Flow, FlowId, FlowId, double, double>(size.flows), WaterFill::memory_for(size)});
+  }
+
   /// False, having done nothing, once all have ended or another flow is due to begin.
   bool step();
 

@@ -22,6 +22,11 @@ class EventLoop {
         paces_(problem.flows().size()),
         running_(problem.flows().size()) {}
 
+  static Bytes memory_for(ProblemSize size) {
+    return total_of({room_for<Pace>(size.flows), IndexedHeap<FlowId>::memory_for(size.flows),
+                     MaxMinSolver::memory_for(size), Drain::memory_for(size)});
+  }
+
   void run(std::int64_t exact_rates) {
     while (timetable_.next_begin() != Timetable::kNever || !running_.empty()) {
       report(ended_);
@@ -100,6 +105,7 @@ class EventLoop {
 
   void drain() {
     std::vector<Drain::Flow> flows;
+    flows.reserve(running_.size());
     for (; !running_.empty(); running_.pop()) {
       const auto [rate, end] = paces_[running_.top()];
       flows.push_back({running_.top(), (end - now_) * rate, rate});
@@ -136,6 +142,8 @@ class EventLoop {
 };
 
 }  // namespace
+
+Bytes memory_to_run_flows(ProblemSize size) { return EventLoop::memory_for(size); }
 
 void run_flows(const SharingProblem& problem, Timetable& timetable, Progress& progress,
                std::int64_t exact_rates) {

@@ -16,4 +16,7 @@ constexpr std::int64_t kRatesAlwaysExact = 1 << 20;
 void run_flows(const SharingProblem& problem, Timetable& timetable, Progress& progress,
                std::int64_t exact_rates = kRatesAlwaysExact);
 
+/// The most that it takes beside the problem and the timetable.
+Bytes memory_to_run_flows(ProblemSize size);
+
 }  // namespace railfab

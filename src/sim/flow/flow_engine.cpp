@@ -1,8 +1,5 @@
 #include "sim/flow/flow_engine.h"
 
-#include <thread>
-
-#include "core/parallel.h"
 #include "sim/flow/event_by_event.h"
 #include "sim/flow/last_finish.h"
 #include "sim/flow/stream_router.h"
@@ -36,15 +33,18 @@ class FlowEngine {
         wave_size_(wave_size_of(scenario)),
         needs_events_(scenario.times_each_stream) {
     if (!needs_events_) {
-      find_bounds(has_more_launches && scenario.schedule.connections <= kMostConnectionsKept,
-                  progress);
+      find_bounds(has_more_launches, progress);
     }
+    memory_left_ = scenario.memory.as_of_now();
   }
 
+  const MemoryBudget& memory_left() const { return memory_left_; }
+
   // `scratch` is kept from one call to the next, so that its memory is set up once.
-  Outcome run(std::uint64_t launch, std::optional<ResourceTotals>& scratch,
-              Progress& progress) const {
-    const Scenario scenario = relaunched(scenario_, launch);
+  Outcome run(std::uint64_t launch, const MemoryBudget& memory,
+              std::optional<ResourceTotals>& scratch, Progress& progress) const {
+    Scenario scenario = relaunched(scenario_, launch);
+    scenario.memory = memory;
     if (!needs_events_) {
       const LastFinish last = wave_after_wave(
           launch == scenario_.launch ? between_leaves_
@@ -56,6 +56,7 @@ class FlowEngine {
         return outcome;
       }
     }
+    scratch.reset();
     return run_event_by_event(scenario, resources_, capacities_, progress);
   }
 
@@ -91,7 +92,16 @@ class FlowEngine {
     return waves;
   }
 
-  void find_bounds(bool keeps_crossings, Progress& progress) {
+  void find_bounds(bool has_more_launches, Progress& progress) {
+    const std::int64_t connections = scenario_.schedule.connections;
+    const MemoryBudget beside_totals =
+        scenario_.memory.after(total_of({ResourceTotals::memory_for(capacities_.size()),
+                                         ResourceTotals::memory_for(resources_.in_fabric())}),
+                               kSimulateLess);
+    // Keeping them only saves time, so they may take no more than a quarter of what is left.
+    const bool keeps_crossings =
+        has_more_launches && connections <= kMostConnectionsKept &&
+        beside_totals.has_room_for(room_to_grow<LeafCrossing>(4 * connections));
     StreamRouter router(scenario_, resources_);
     ResourceTotals at_ends(capacities_, capacities_.size());
     ResourceTotals between_leaves(capacities_, resources_.in_fabric());
@@ -115,6 +125,7 @@ class FlowEngine {
   Waves bounds_between_leaves(const Scenario& scenario, std::optional<ResourceTotals>& totals,
                               Progress& progress) const {
     if (!totals) {
+      scenario.memory.require(ResourceTotals::memory_for(resources_.in_fabric()), kSimulateLess);
       totals.emplace(capacities_, resources_.in_fabric());
     }
     StreamRouter router(scenario, resources_);
@@ -162,26 +173,31 @@ class FlowEngine {
   LastFinish at_ends_;
   /// In the scenario's own launch.
   Waves between_leaves_;
+  MemoryBudget memory_left_;
 };
 
 }  // namespace
 
 Outcome run_flow_engine(const Scenario& scenario, Progress& progress) {
   std::optional<ResourceTotals> scratch;
-  return FlowEngine(scenario, false, progress).run(scenario.launch, scratch, progress);
+  const FlowEngine engine(scenario, false, progress);
+  return engine.run(scenario.launch, engine.memory_left(), scratch, progress);
 }
 
 void run_flow_engine(const Scenario& scenario, std::span<const std::uint64_t> launches, int threads,
                      Progress& progress, const std::function<void(std::size_t, Outcome)>& take) {
   const FlowEngine engine(relaunched(scenario, launches.front()), launches.size() > 1, progress);
-  const std::size_t workers = std::min<std::size_t>(
-      threads > 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U), launches.size());
-  parallel_for(workers, threads, [&](std::size_t worker) {
-    std::optional<ResourceTotals> scratch;
-    for (std::size_t i = worker; i < launches.size(); i += workers) {
-      take(i, engine.run(launches[i], scratch, progress));
-    }
-  });
+  const auto workers = std::min<std::size_t>(scenario.memory.threads_for(threads), launches.size());
+  // A worker that found no room beside the others goes on later, where it stopped.
+  std::vector<std::size_t> done(workers);
+  parallel_within(
+      engine.memory_left(), workers, threads, [&](std::size_t worker, const MemoryBudget& share) {
+        std::optional<ResourceTotals> scratch;
+        for (auto i = worker + done[worker] * workers; i < launches.size(); i += workers) {
+          take(i, engine.run(launches[i], share, scratch, progress));
+          ++done[worker];
+        }
+      });
 }
 
 }  // namespace railfab

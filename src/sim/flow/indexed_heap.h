@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/ids.h"
+#include "core/memory_budget.h"
 
 namespace railfab {
 
@@ -11,6 +12,10 @@ template <class Id>
 class IndexedHeap {
  public:
   explicit IndexedHeap(std::size_t ids) : place_(ids, kAbsent) {}
+
+  static Bytes memory_for(std::int64_t ids) {
+    return total_of({room_for<std::uint32_t>(ids), room_to_grow<Entry>(ids)});
+  }
 
   bool empty() const { return entries_.empty(); }
   std::size_t size() const { return entries_.size(); }

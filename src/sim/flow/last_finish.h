@@ -33,6 +33,10 @@ class ResourceTotals {
   ResourceTotals(const IdVector<ResourceId, double>& capacities, std::size_t count)
       : capacities_(capacities), totals_(count) {}
 
+  static Bytes memory_for(std::size_t count) {
+    return total_of({room_for<Totals>(count), room_to_grow<ResourceId>(count)});
+  }
+
   void add(double bytes, std::span<const Demand> demands) {
     for (const auto [resource, weight] : demands) {
       Totals& totals = totals_[resource];

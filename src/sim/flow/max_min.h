@@ -21,6 +21,13 @@ class MaxMinSolver {
   /// No flow is running yet.
   explicit MaxMinSolver(const SharingProblem& problem);
 
+  static Bytes memory_for(ProblemSize size) {
+    return total_of({room_for<FlowState>(size.flows), room_to_grow<FlowId>(size.flows),
+                     room_for<FlowId>(size.demands), room_for<ResourceState>(size.resources),
+                     room_to_grow<ResourceId>(size.resources),
+                     IndexedHeap<ResourceId>::memory_for(size.resources)});
+  }
+
   /// Each flow starts at most once, and has at least one demand.
   void start(FlowId flow);
   /// Only after a solve since its start.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/ids.h"
+#include "core/memory_budget.h"
 
 namespace railfab {
 
@@ -19,10 +20,20 @@ struct Demand {
   float weight;
 };
 
+struct ProblemSize {
+  std::int64_t flows = 0;
+  std::int64_t demands = 0;
+  std::int64_t resources = 0;
+};
+
 class SharingProblem {
  public:
   IdVector<ResourceId, double> capacities;
 
+  void reserve(std::size_t flows, std::size_t demands) {
+    ends_.reserve(flows + 1);
+    demands_.reserve(demands);
+  }
   FlowId add_flow(std::span<const Demand> demands) {
     demands_.insert(demands_.end(), demands.begin(), demands.end());
     ends_.push_back(static_cast<std::uint32_t>(demands_.size()));

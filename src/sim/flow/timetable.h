@@ -22,6 +22,15 @@ class Timetable {
  public:
   static constexpr double kNever = std::numeric_limits<double>::infinity();
 
+  /// `waits` counts the entries of all `after` lists.
+  static Bytes memory_for(std::int64_t flows, std::int64_t waits) {
+    return total_of({room_for<Entry, Begin>(flows), room_to_grow<Follower>(waits)});
+  }
+  void reserve(std::size_t flows) {
+    entries_.reserve(flows);
+    independent_.reserve(flows);
+  }
+
   /// `after` lists earlier flows.
   void add(const FlowTask& task, std::span<const std::uint32_t> after = {});
   /// Call it once, after the last flow is added.

@@ -5,6 +5,11 @@ namespace railfab {
 WaterFill::WaterFill(const SharingProblem& problem, std::span<const FlowId> flows)
     : is_left_(flows.size(), 1), rising_users_(flows.size() + 1) {
   IdVector<ResourceId, ResourceId> renumbered(problem.capacities.size(), kNoId<ResourceId>);
+  std::size_t demands_in_all = 0;
+  for (const FlowId flow : flows) {
+    demands_in_all += problem.demands(flow).size();
+  }
+  own_.reserve(flows.size(), demands_in_all);
   std::vector<Demand> demands;
   for (const FlowId flow : flows) {
     demands.clear();

@@ -14,6 +14,14 @@ class WaterFill {
  public:
   WaterFill(const SharingProblem& problem, std::span<const FlowId> flows);
 
+  static Bytes memory_for(ProblemSize size) {
+    return total_of({room_for<std::uint32_t, std::uint32_t, std::uint16_t>(size.flows),
+                     room_for<Demand, std::uint32_t>(size.demands),
+                     room_to_grow<Resource, double>(size.resources),
+                     room_for<Resource>(size.resources),
+                     IndexedHeap<ResourceId>::memory_for(size.resources)});
+  }
+
   /// In the next solve only, it still takes `parting_rate`.
   void remove(std::uint32_t place, double parting_rate);
   /// Sets the rate of each flow that is left.

@@ -11,18 +11,12 @@ constexpr std::size_t kNodesAtATime = 8;
 // Every node looks into a box of each thread.
 constexpr std::size_t kMostPoolThreads = 16;
 
-std::size_t threads_to_use(int asked) {
-  const std::size_t wanted = asked > 0 ? asked : std::thread::hardware_concurrency();
-  return std::clamp<std::size_t>(wanted, 1, kMostPoolThreads);
-}
-
 }  // namespace
 
 NodePool::NodePool(const PacketWorld& world, int threads)
     : world_(world),
-
       due_(world.wiring.node_count(), kNeverTick),
-      shares_(threads_to_use(threads)),
+      shares_(std::min<std::size_t>(world.scenario.memory.threads_for(threads), kMostPoolThreads)),
       writing_(shares_.size(),
                Outbox{.boxes = IdVector<NodeId, std::vector<Arrival>>(due_.size())}),
       reading_(writing_),
@@ -38,7 +32,12 @@ NodePool::NodePool(const PacketWorld& world, int threads)
   }
   divide();
   for (std::size_t thread = 1; thread < shares_.size(); ++thread) {
-    helpers_.emplace_back([this, thread] { help_until_stopped(thread); });
+    try {
+      helpers_.emplace_back([this, thread] { help_until_stopped(thread); });
+    } catch (const std::system_error&) {
+      // The system allows no more threads. The others take over its share.
+      barrier_.arrive_and_drop();
+    }
   }
 }
 

@@ -32,6 +32,13 @@ SeriesRecorder::SeriesRecorder(const PacketWorld& world, const NodePool& nodes)
   }
 }
 
+Bytes SeriesRecorder::memory_for(std::size_t ports, std::size_t packets_of_nic) {
+  // A step lasts several packets.
+  const std::size_t samples = std::clamp(packets_of_nic / 2, kLeastSamples, kMostSamples);
+  return room_to_grow<std::int64_t, std::int64_t>(
+      std::min(2 * ports * samples, std::max(kMostValuesInSeries, 2 * ports * kLeastSamples)));
+}
+
 void SeriesRecorder::sample(Tick now) {
   for (const NodeId id : nodes_.ids()) {
     const PacketNode* node = nodes_.find(id);

@@ -9,6 +9,9 @@ class SeriesRecorder {
  public:
   SeriesRecorder(const PacketWorld& world, const NodePool& nodes);
 
+  /// Of the series, and of a list of them.
+  static Bytes memory_for(std::size_t ports, std::size_t packets_of_nic);
+
   /// Call it between steps. It samples only now and then.
   void look(Tick now) {
     if (now >= next_sample_) {

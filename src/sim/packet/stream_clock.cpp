@@ -22,6 +22,8 @@ Outcome without_network(Scenario scenario, Progress& progress) {
 
 StreamClock::StreamClock(const Scenario& scenario, const PacketTraffic& traffic, Progress& progress)
     : scenario_(scenario), traffic_(traffic), inside_(without_network(scenario, progress)) {
+  timetable_.reserve(scenario.schedule.streams);
+  streams_.reserve(scenario.schedule.streams);
   scenario.schedule.for_each(progress, [&](const Stream& stream) {
     timetable_.add({stream.start, stream.bytes, stream.delay}, stream.after);
     streams_.add({});

@@ -8,11 +8,12 @@
 #include "plan/routing/pinned.h"
 #include "plan/routing/port_ranges.h"
 #include "sim/framing.h"
+#include "sim/packet/packet_memory.h"
 
 namespace railfab {
 namespace {
 
-// About 2 GiB of state, and an hour's work.
+// About an hour's work.
 constexpr std::int64_t kMostTransfers = 1 << 22;
 constexpr std::int64_t kMostPackets = UINT32_MAX / 2;
 // As many as the flow engine draws.
@@ -221,6 +222,8 @@ PacketTraffic::PacketTraffic(const Scenario& scenario, const NodeWiring& wiring,
                              Progress& progress)
     : sent_by(wiring.node_count()), received_by(wiring.node_count()) {
   require_few(scenario.schedule.connections, kMostTransfers, "queue pair");
+  scenario.memory.require(memory_for_packets(scenario, joins_planes, progress),
+                          fmt::format("use --engine flow, or {}", kSimulateLess));
   TrafficReader reader(scenario, wiring, joins_planes, *this);
   scenario.schedule.for_each(progress, [&](const Stream& stream) { reader.add(stream); });
 }

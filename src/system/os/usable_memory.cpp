@@ -1,5 +1,6 @@
 #include "system/os/usable_memory.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -101,6 +102,11 @@ void obey_resource_limit(int resource, std::optional<std::int64_t> used, MemoryL
   lower_to(budget, left - (threads > 1 ? threads * kAddressSpaceOfThread.count : 0), name);
 }
 
+Bytes allocated_by_malloc() {
+  const auto heap = mallinfo2();
+  return {static_cast<std::int64_t>(heap.uordblks + heap.hblkhd)};
+}
+
 }  // namespace
 
 MemoryBudget usable_memory(const std::string& root) {
@@ -114,7 +120,17 @@ MemoryBudget usable_memory(const std::string& root) {
                       budget);
   obey_resource_limit(RLIMIT_DATA, kernel_figure(status, "VmData:"), MemoryLimit::data_size,
                       budget);
+  budget.allocated = allocated_by_malloc;
+  budget.allowed.count += std::min(allocated_by_malloc().count, INT64_MAX - budget.allowed.count);
   return budget;
+}
+
+void fit_heaps_to_address_space() {
+  MemoryBudget budget;
+  obey_resource_limit(RLIMIT_AS, 0, MemoryLimit::address_space, budget);
+  if (budget.most_threads > 0) {
+    mallopt(M_ARENA_MAX, budget.most_threads);
+  }
 }
 
 }  // namespace railfab
