@@ -81,7 +81,7 @@ class PlaceableWorkload : public PlaceableJobs {
     Workload jobs = workload_;
     for (std::size_t job = 0; job < jobs.size(); ++job) {
       if (!needs[job].is_pinned && !needs[job].servers_of) {
-        jobs[job].hosts = {compact_host_list(host_names(cluster_.fabric, seating[job])),
+        jobs[job].hosts = {compact_host_list(plain_names(cluster_.fabric, seating[job])),
                            jobs[job].where};
         jobs[job].order.reset();
       }
@@ -215,15 +215,6 @@ std::unique_ptr<PlaceableJobs> placeable_flows(const Cluster& cluster, std::vect
                                                const Position& where, std::uint64_t seed,
                                                Progress& progress) {
   return std::make_unique<PlaceableFlows>(cluster, std::move(flows), where, seed, progress);
-}
-
-std::vector<std::string> host_names(const Fabric& fabric, const std::vector<DeviceId>& servers) {
-  std::vector<std::string> names;
-  names.reserve(servers.size());
-  for (const DeviceId server : servers) {
-    names.push_back(plain_name(fabric.devices[server].name));
-  }
-  return names;
 }
 
 }  // namespace railfab

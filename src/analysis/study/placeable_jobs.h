@@ -64,7 +64,4 @@ std::unique_ptr<PlaceableJobs> placeable_flows(const Cluster& cluster, std::vect
                                                const Position& where, std::uint64_t seed,
                                                Progress& progress);
 
-/// As host lists spell them.
-std::vector<std::string> host_names(const Fabric& fabric, const std::vector<DeviceId>& servers);
-
 }  // namespace railfab
