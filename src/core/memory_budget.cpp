@@ -42,7 +42,10 @@ Bytes total_of(std::initializer_list<Bytes> parts) {
 }
 
 Bytes MemoryBudget::needed_with(Bytes more) const {
-  return {as_of_now().held.count + more.count * sharers};
+  // One part in so many is added for gaps in the heap, and for what is too small to count.
+  constexpr std::int64_t kPartsForSlack = 10;
+  const std::int64_t counted = as_of_now().held.count + more.count * sharers;
+  return {counted + counted / kPartsForSlack};
 }
 
 MemoryBudget MemoryBudget::as_of_now() const {

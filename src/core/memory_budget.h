@@ -55,6 +55,8 @@ struct MemoryBudget {
   /// How many threads to start where `asked` are wanted (0: every core).
   int threads_for(int asked) const;
   Bytes needed_with(Bytes more) const;
+  /// Whether room that is allocated but never written counts too.
+  bool counts_spare_room() const { return set_by >= MemoryLimit::address_space; }
 };
 
 /// As parallel_for, with each thread's share of `memory`. After OutOfMemory, what is left to do

@@ -21,8 +21,10 @@ struct Crossing {
 }  // namespace
 
 Bytes memory_for_least_time(const Fabric& fabric, const Schedule& schedule) {
-  return total_of({room_for<Crossing>(fabric.gpu_count() + fabric.links.size()),
-                   room_for<double>(std::min(schedule.streams, kMostRemembered))});
+  return total_of(
+      {room_for<Crossing>(fabric.gpu_count() + fabric.links.size()),
+       room_for<Connection>(schedule.connections / std::max<std::size_t>(schedule.streams, 1)),
+       room_for<double>(std::min(schedule.streams, kMostRemembered))});
 }
 
 Seconds least_time(const Forwarding& forwarding, const Schedule& schedule, Progress& progress) {

@@ -141,8 +141,8 @@ DeployedPaths paths_for_traffic(const Cluster& cluster, std::vector<Traffic> tra
   // The comparison with ECMP is of no use here.
   once.trials = 1;
   DeployedPaths paths;
-  for (const PathStudy& study :
-       study_paths(cluster, std::move(traffic), once, kEveryBackup, warnings, progress)) {
+  for (const PathStudy& study : study_paths(cluster, std::move(traffic), once, SIZE_MAX, warnings,
+                                            progress, PathListing::one_list)) {
     paths.headends.emplace_back(study.traffic.network, study.steering.headend);
     const auto earlier = std::ssize(paths.routes);
     std::ranges::move(headend_routes(cluster.fabric, cluster.addresses, study.traffic.flows,

@@ -10,8 +10,19 @@ namespace {
 
 constexpr std::size_t kPathsHashedInAll = 1 << 17;
 constexpr std::size_t kMostHashedLaunches = 32;
-// Measured; see docs/limits.md.
-constexpr std::int64_t kBytesOfListedPath = 1000;
+
+Bytes memory_to_list(std::int64_t flows, int paths_per_flow, PathListing listing,
+                     const MemoryBudget& memory) {
+  // Measured; see docs/limits.md.
+  constexpr std::int64_t kOfFlow = 350;
+  constexpr std::int64_t kOfListedPath = 300;
+  constexpr std::int64_t kOfRoutes = 500;
+  constexpr std::int64_t kSpareRoomOfText = 500;
+  const std::int64_t of_path = kOfListedPath +
+                               (listing == PathListing::lists_and_routes ? kOfRoutes : 0) +
+                               (memory.counts_spare_room() ? kSpareRoomOfText : 0);
+  return {listing == PathListing::none ? 0 : flows * (kOfFlow + paths_per_flow * of_path)};
+}
 
 std::optional<double> mean_ecmp_link_load(const Cluster& cluster, const Forwarding& forwarding,
                                           std::span<const JobFlow> flows, const RunOptions& options,
@@ -63,7 +74,7 @@ void warn_of_drained_leaves(const Fabric& fabric, const PathStudy& study, Warnin
 }
 
 PathStudy study_one_network(const Cluster& cluster, Traffic traffic, const RunOptions& options,
-                            std::size_t most_backups, Progress& progress) {
+                            std::size_t most_backups, PathListing listing, Progress& progress) {
   const NetworkId network = traffic.network;
   const auto balancing =
       options.load_balancing.value_or(cluster.fabric.networks[network].load_balancing).value;
@@ -76,10 +87,10 @@ PathStudy study_one_network(const Cluster& cluster, Traffic traffic, const RunOp
   const auto& flows = study.traffic.flows;
   const int width = study.steering.paths_per_flow;
   require_room_for_paths(std::ssize(flows), width, {});
-  options.memory.require(most_backups == kEveryBackup
-                             ? Bytes{std::ssize(flows) * width * kBytesOfListedPath}
-                             : memory_to_steer(std::ssize(flows), width),
-                         plan_less(width));
+  options.memory.require(
+      std::max(memory_to_steer(std::ssize(flows), width),
+               memory_to_list(std::ssize(flows), width, listing, options.memory)),
+      plan_less(width));
   study.plan = steer(forwarding, flows, study.steering, {}, progress);
   if (flows.size() <= most_backups) {
     study.backups = plan_backups(forwarding, flows, study.plan.paths, study.steering, {}, progress);
@@ -114,7 +125,7 @@ void warn_of_flows_between_tenants(const Fabric& fabric, std::span<const JobFlow
 
 std::vector<PathStudy> study_paths(const Cluster& cluster, std::vector<Traffic> traffic,
                                    const RunOptions& options, std::size_t most_backups,
-                                   Warnings& warnings, Progress& progress) {
+                                   Warnings& warnings, Progress& progress, PathListing listing) {
   const auto is_ethernet = [&](const Traffic& own) {
     return cluster.addresses.covers(own.network);
   };
@@ -129,7 +140,8 @@ std::vector<PathStudy> study_paths(const Cluster& cluster, std::vector<Traffic> 
       continue;
     }
     warn_of_flows_between_tenants(cluster.fabric, own.flows, warnings);
-    studies.push_back(study_one_network(cluster, std::move(own), options, most_backups, progress));
+    studies.push_back(
+        study_one_network(cluster, std::move(own), options, most_backups, listing, progress));
     warn_of_drained_leaves(cluster.fabric, studies.back(), warnings);
   }
   return studies;

@@ -22,13 +22,14 @@ struct PathStudy {
 void warn_of_flows_between_tenants(const Fabric& fabric, std::span<const JobFlow> flows,
                                    Warnings& warnings);
 
-/// For a caller that goes on to list every path as text or routes, and needs the memory for that.
-constexpr std::size_t kEveryBackup = SIZE_MAX;
+/// What the caller goes on to make of every path. That takes more memory than the plan.
+enum class PathListing { none, one_list, lists_and_routes };
 
 /// Skips, with a warning, an InfiniBand network beside an Ethernet one. Backups are planned for
 /// traffic of up to `most_backups` flows.
 std::vector<PathStudy> study_paths(const Cluster& cluster, std::vector<Traffic> traffic,
                                    const RunOptions& options, std::size_t most_backups,
-                                   Warnings& warnings, Progress& progress);
+                                   Warnings& warnings, Progress& progress,
+                                   PathListing listing = PathListing::none);
 
 }  // namespace railfab

@@ -73,6 +73,9 @@ AdmittedJob requested_job(const Request& request, const Cluster& cluster, Warnin
                 : load_traffic(request, cluster, options, warnings, progress)) {
     flows.insert(flows.end(), traffic.flows.begin(), traffic.flows.end());
   }
+  // Measured, with its route, its row in the state and what is printed; see docs/limits.md.
+  const std::int64_t bytes_of_flow = request.format == Format::json ? 2800 : 1000;
+  options.memory.require({std::ssize(flows) * bytes_of_flow}, plan_less(1));
   warn_of_flows_between_tenants(cluster.fabric, flows, warnings);
   // A collective holds its GPUs even if they send nothing over the network.
   std::vector<GpuId> gpus;

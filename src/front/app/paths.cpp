@@ -27,9 +27,11 @@ std::string run_paths(const Request& request, Warnings& warnings, Progress& prog
   options.conditions = read_conditions(cluster, fault_flags(request));
   const bool writes_files = request.find("--output").has_value();
   const bool lists_all = writes_files || request.format == Format::json;
+  const PathListing written = writes_files ? PathListing::lists_and_routes : PathListing::one_list;
   const std::vector<PathStudy> studies =
       study_paths(cluster, load_traffic(request, cluster, options, warnings, progress), options,
-                  lists_all ? kEveryBackup : kMostBackupsForText, warnings, progress);
+                  lists_all ? SIZE_MAX : kMostBackupsForText, warnings, progress,
+                  lists_all ? written : PathListing::none);
 
   std::string json = lists_all ? paths_json(cluster.fabric, studies, progress) : "";
   if (writes_files) {

@@ -118,6 +118,10 @@ Workload read_workload(const File& file, const Loader& load) {
       jobs.push_back(read_job(item, jobs, load));
     }
   };
+  // A later version may have other keys.
+  if (const auto* version = root.find("version")) {
+    read_version({*version, "version"});
+  }
   if (root.kind != YamlNode::Kind::map || root.find("jobs") == nullptr ||
       root.find("jobs")->kind == YamlNode::Kind::null) {
     throw InputError(

@@ -177,10 +177,12 @@ std::string_view plan_less(int paths_per_flow) {
 
 Bytes memory_to_steer(std::int64_t flows, int paths_per_flow) {
   // Measured; see docs/limits.md. A path's arcs are held three times, and it has an edge to colour.
-  constexpr std::int64_t kBytesBesideDemand = 100;
+  using Arcs = std::array<ArcId, 12>;
+  constexpr std::int64_t kBytesBesideDemand = 40;
   const std::int64_t paths = flows * paths_per_flow;
   return total_of({room_for<std::uint32_t, std::uint32_t, std::uint64_t>(flows),
-                   room_for<PathRequest, PathDemand, DemandId>(paths),
+                   room_for<PathRequest, DemandId>(paths),
+                   room_to_grow<PathDemand, Arcs>(paths),
                    {paths * kBytesBesideDemand}});
 }
 

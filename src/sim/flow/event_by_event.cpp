@@ -15,7 +15,7 @@ constexpr std::int64_t kEntriesBetweenMemoryChecks = 1 << 14;
 class StoredLaunch {
  public:
   StoredLaunch(const Scenario& scenario, const IdVector<ResourceId, double>& capacities)
-      : memory_(scenario.memory),
+      : memory_(scenario.memory.after(StreamRouter::memory_for(scenario), kSimulateLess)),
         capacities_(capacities),
         renumbered_(capacities.size(), kNoId<ResourceId>),
         size_{.flows = static_cast<std::int64_t>(scenario.schedule.streams)},
@@ -131,7 +131,7 @@ class StoredLaunch {
     return uses_[std::ranges::max(problem_.demands(flow), {}, busy).resource];
   }
 
-  const MemoryBudget& memory_;
+  const MemoryBudget memory_;
   const IdVector<ResourceId, double>& capacities_;
   IdVector<ResourceId, ResourceId> renumbered_;
   IdVector<ResourceId, Use> uses_;

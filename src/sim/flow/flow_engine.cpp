@@ -95,7 +95,8 @@ class FlowEngine {
   void find_bounds(bool has_more_launches, Progress& progress) {
     const std::int64_t connections = scenario_.schedule.connections;
     const MemoryBudget beside_totals =
-        scenario_.memory.after(total_of({ResourceTotals::memory_for(capacities_.size()),
+        scenario_.memory.after(total_of({StreamRouter::memory_for(scenario_),
+                                         ResourceTotals::memory_for(capacities_.size()),
                                          ResourceTotals::memory_for(resources_.in_fabric())}),
                                kSimulateLess);
     // Keeping them only saves time, so they may take no more than a quarter of what is left.
@@ -125,7 +126,9 @@ class FlowEngine {
   Waves bounds_between_leaves(const Scenario& scenario, std::optional<ResourceTotals>& totals,
                               Progress& progress) const {
     if (!totals) {
-      scenario.memory.require(ResourceTotals::memory_for(resources_.in_fabric()), kSimulateLess);
+      scenario.memory.require(total_of({StreamRouter::memory_for(scenario),
+                                        ResourceTotals::memory_for(resources_.in_fabric())}),
+                              kSimulateLess);
       totals.emplace(capacities_, resources_.in_fabric());
     }
     StreamRouter router(scenario, resources_);

@@ -30,6 +30,18 @@ StreamRouter::StreamRouter(const Scenario& scenario, const ResourceMap& resource
   }
 }
 
+Bytes StreamRouter::memory_for(const Scenario& scenario) {
+  // Measured; see docs/limits.md.
+  constexpr std::int64_t kDemandsOfConnection = 6;
+  constexpr std::int64_t kBytesOfRoutesForEachLink = 64;
+  const Schedule& schedule = scenario.schedule;
+  const std::size_t of_stream = schedule.connections / std::max<std::size_t>(schedule.streams, 1);
+  const auto links = static_cast<std::int64_t>(scenario.forwarding.fabric.links.size());
+  return total_of({room_to_grow<Connection, LeafCrossing>(of_stream),
+                   room_to_grow<Demand>(of_stream * kDemandsOfConnection),
+                   {std::min(links, schedule.connections) * kBytesOfRoutesForEachLink}});
+}
+
 std::span<const Demand> StreamRouter::route(const Stream& stream) {
   route_ends(stream);
   for (const LeafCrossing& crossing : crossings_) {

@@ -22,6 +22,9 @@ class StreamRouter {
  public:
   StreamRouter(const Scenario& scenario, const ResourceMap& resources);
 
+  /// With the stream that it is given, and the routes that it comes to know.
+  static Bytes memory_for(const Scenario& scenario);
+
   std::span<const Demand> route(const Stream& stream);
   /// Of the slowest path of the stream last routed, if the scenario counts it.
   Duration latency() const { return latency_; }

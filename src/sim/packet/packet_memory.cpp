@@ -81,6 +81,8 @@ Bytes memory_for_packets(const Scenario& scenario, bool joins_planes, Progress& 
       {ports * kBytesBesidePort},
       room_for<RingQueue<std::uint64_t>>(counts.nic_ports * kPriorities),
       room_for<Arrival>(held),
+      room_for<Tick, void*, std::array<std::vector<Arrival>, 2>>(
+          (network.switches.size() + network.nics.size()) * 2),
       scenario.packets->options.records
           ? SeriesRecorder::memory_for(ports,
                                        counts.packets / std::max<std::int64_t>(counts.nic_ports, 1))

@@ -33,10 +33,14 @@ SeriesRecorder::SeriesRecorder(const PacketWorld& world, const NodePool& nodes)
 }
 
 Bytes SeriesRecorder::memory_for(std::size_t ports, std::size_t packets_of_nic) {
-  // A step lasts several packets.
-  const std::size_t samples = std::clamp(packets_of_nic / 2, kLeastSamples, kMostSamples);
-  return room_to_grow<std::int64_t, std::int64_t>(
-      std::min(2 * ports * samples, std::max(kMostValuesInSeries, 2 * ports * kLeastSamples)));
+  // A step lasts about as long as six packets.
+  const std::size_t samples = std::clamp(packets_of_nic / 6, kLeastSamples, kMostSamples);
+  const std::size_t values =
+      std::min(2 * ports * samples, std::max(kMostValuesInSeries, 2 * ports * kLeastSamples));
+  // Measured: a row of text, of which there are up to a million.
+  using Row = std::array<char, 100>;
+  return total_of({room_for<std::int64_t>(2 * values),
+                   room_for<Row>(std::min<std::size_t>(values / 2, 1'000'000))});
 }
 
 void SeriesRecorder::sample(Tick now) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -164,7 +165,7 @@ void Database::check(int status) const {
     case SQLITE_FULL:
       throw_os_error("save the change", path, ENOSPC);
     case SQLITE_READONLY:
-      throw_os_error("save the change", path, EACCES);
+      throw_os_error("save the change", path, ::access(path.c_str(), W_OK) != 0 ? errno : EACCES);
     case SQLITE_CANTOPEN:
       throw_os_error("open it", path, sqlite3_system_errno(connection_.get()));
     default:
