@@ -3,6 +3,7 @@
 #include "analysis/study/timed_faults.h"
 #include "front/serve/diagnostics_json.h"
 #include "front/serve/serve_limits.h"
+#include "system/os/usable_memory.h"
 
 namespace railfab {
 namespace {
@@ -89,7 +90,10 @@ std::string answer(const PageQuestion& question, const StartingSpec& start, Desi
   if (question.name == "live-check") {
     return answer_check(*design, details.faults, progress);
   }
-  PageModel model{.deployment = design->deployment, .warnings = design->warnings, .is_live = true};
+  PageModel model{.deployment = design->deployment,
+                  .options = {.memory = usable_memory()},
+                  .warnings = design->warnings,
+                  .is_live = true};
   std::vector<Attachment> attachments;
   for (const File& file : question.attachments) {
     Warnings told_on_dropping;
