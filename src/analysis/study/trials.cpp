@@ -82,7 +82,9 @@ PlannedPaths paths_for_schedule(const Forwarding& forwarding, const Schedule& sc
 }  // namespace
 
 bool plans_paths(const Network& network, const RunOptions& options) {
-  return load_balancer(asked_of(network, options)).wrapping == LoadBalancer::Wrapping::srv6;
+  // An InfiniBand network that the workload does not use must not refuse --lb.
+  return network.technology == Technology::ethernet &&
+         load_balancer(asked_of(network, options)).wrapping == LoadBalancer::Wrapping::srv6;
 }
 
 std::optional<Steering> steering_in_use(const Cluster& cluster, const Forwarding& forwarding,
