@@ -11,6 +11,7 @@
 #include <span>
 
 #include "core/error.h"
+#include "system/os/files.h"
 #include "system/os/os_error.h"
 #include "system/os/signals.h"
 
@@ -93,6 +94,10 @@ void Database::open(Access access) {
   is_missing_ = !fs::exists(status) && access != Access::create;
   if (is_missing_ && (error.value() != ENOENT || !fs::is_directory(file.parent_path(), error))) {
     throw_os_error("open it", path, error ? error.value() : ENOENT);
+  }
+  // Where it cannot create the file, SQLite says that there is none.
+  if (!fs::exists(status) && access == Access::create) {
+    require_writable(path);
   }
   if (fs::is_directory(status)) {
     throw_os_error("open it", path, EISDIR);
