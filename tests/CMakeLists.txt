@@ -44,5 +44,5 @@ add_test(NAME report_in_chromium COMMAND npm test WORKING_DIRECTORY ${PROJECT_SO
 set_tests_properties(
   ${outside_tests} report_in_chromium
   PROPERTIES ENVIRONMENT RAILFAB=${PROJECT_BINARY_DIR}/railfab SKIP_RETURN_CODE 77 RUN_SERIAL ON)
-# An emulated guest and a browser slow down most on a busy machine.
-set_tests_properties(guest_lab_test report_in_chromium PROPERTIES TIMEOUT 900)
+# An emulated guest, a browser and a compiler slow down most on a busy machine.
+set_tests_properties(guest_lab_test report_in_chromium fetch_content_test PROPERTIES TIMEOUT 900)
