@@ -17,6 +17,7 @@ namespace {
 using Cells = std::vector<std::string>;
 
 constexpr int kLinesBeforeHeader = 50;
+constexpr std::size_t kMostColumnsNamed = 20;
 constexpr std::size_t kAbsent = SIZE_MAX;
 
 struct Header {
@@ -188,6 +189,11 @@ class TableReader {
                           .fix = "remove or rename one of the two"});
       }
       ignored.push_back(in_quotes(title));
+    }
+    if (ignored.size() > kMostColumnsNamed) {
+      const std::size_t others = ignored.size() - kMostColumnsNamed;
+      ignored.resize(kMostColumnsNamed);
+      ignored.push_back(fmt::format("and {} more", others));
     }
     if (!ignored.empty()) {
       warnings_.push_back({.code = "ignored_column",

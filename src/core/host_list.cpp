@@ -109,7 +109,7 @@ class HostListReader {
     if (names_.size() == most_) {
       refuse("names more than " + counted(static_cast<std::int64_t>(most_), "host"));
     }
-    if (!seen_.insert(name).second) {
+    if (!seen_.insert(to_lower(name)).second) {
       refuse(fmt::format("names {} twice", name));
     }
     names_.push_back(std::move(name));

@@ -51,6 +51,17 @@ void require_clear_point(const Text& text, std::string_view what) {
   }
 }
 
+// With a unit, 2.125us is a decimal. But nobody types the last zero of 1.600G or 10.200W for one.
+void require_clear_measure(const Text& text, std::string_view what) {
+  const std::string_view value = trim(text.value);
+  const std::string_view number = value.substr(0, value.find_first_not_of("0123456789."));
+  if (number.ends_with('0') && mark_is_ambiguous(number, '.') &&
+      value.find_first_of("eE") != number.size()) {
+    refuse_value(text, what, "whose point may mark decimals or thousands",
+                 "write it without the point, or without the zeros at its end");
+  }
+}
+
 // Nominal rates of InfiniBand links of four lanes, and of two, in Gb/s.
 constexpr auto kInfinibandRates = std::to_array<Named<int>>(
     {{"edr", 100}, {"hdr", 200}, {"ndr", 400}, {"xdr", 800}, {"hdr100", 100}, {"ndr200", 200}});
@@ -117,6 +128,7 @@ double parse_with_unit(const Text& text, std::string_view what,
   if (const auto amount = read_amount(text.value); amount && amount->number >= 0) {
     const auto unit = std::ranges::find(units, to_lower(amount->unit), &Named<double>::name);
     if (unit != units.end()) {
+      require_clear_measure(text, what);
       return amount->number * unit->value;
     }
   }
@@ -137,6 +149,7 @@ BitRate parse_bit_rate(const Text& text, std::string_view what) {
     refuse_value(text, what, "which is not a speed",
                  "write bits like 400G or 400 Gbps, or bytes like 450 GB/s");
   }
+  require_clear_measure(text, what);
   const double rate = amount->number * *scale;
   if (rate < 1e8 || rate > 1e14) {
     refuse_value(text, what, "which is out of range",

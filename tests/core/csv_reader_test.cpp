@@ -66,6 +66,12 @@ TEST(CsvReader, WarnsOfColumnsThatItIgnores) {
   EXPECT_EQ(warnings[0].cause, "columns ignored: 'note'");
 }
 
+TEST(CsvReader, NamesOnlyTheFirstOfManyIgnoredColumns) {
+  Warnings warnings;
+  csv_rows("src,dst" + replace_all(std::string(500, ','), ",", ",x") + "\n1,2\n", warnings);
+  EXPECT_THAT(warnings.at(0).cause, HasSubstr("'x', and 480 more"));
+}
+
 TEST(CsvReader, RefusalsNameTheLine) {
   for (const auto& row : {
            std::pair{"", "t.csv:1: no row names the columns src, dst"},

@@ -33,6 +33,7 @@ TEST(HostList, RefusalsNameTheCause) {
            {"gpu[2-1]", "does not rise"},
            {"gpu[a-b]", "'a' where a number belongs"},
            {"gpu[1-2],gpu2", "names gpu2 twice"},
+           {"gpu1,GPU1", "names GPU1 twice"},
            {"gpu[1-5]", "more than 4 hosts"},
            {"a[1-999999999]b[1-999999999]", "more than 4 hosts"},
            {"../gpu", "not a host name"},

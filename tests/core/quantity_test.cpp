@@ -16,6 +16,14 @@ TEST(Quantity, SpeedsAsPeopleWriteThem) {
   }
 }
 
+TEST(Quantity, APointBeforeAUnitMayMarkThousands) {
+  EXPECT_THAT(error_of([] { parse_bit_rate({"1.600G"}, "it"); }), HasSubstr("or thousands"));
+  EXPECT_THAT(error_of([] { parse_size({"1.500 MB"}, "it"); }), HasSubstr("or thousands"));
+  EXPECT_EQ(parse_bit_rate({"1.6T"}, "it"), gbps(1600));
+  EXPECT_EQ(parse_size({"1.125K"}, "it").count, 1152);
+  EXPECT_EQ(parse_size({"1.500e3"}, "it").count, 1500);
+}
+
 TEST(Quantity, SizesAreBinary) {
   for (const auto* text : {"8G", "8GB", "8GiB", "8 gib", "8Gi", "8.589.934.592", "8589934592 bytes",
                            "8192M", "8589934592", "8,589,934,592"}) {

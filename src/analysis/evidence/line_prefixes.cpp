@@ -72,9 +72,9 @@ void clean_line(std::string_view raw, std::string& cleaned) {
     }
     raw.remove_prefix(taken);
   }
-  // A word processor curls every quote. Beside straight ones, they are the text's own.
+  // A word processor curls quotes and lengthens dashes. Beside a straight quote, they are meant.
   if (cleaned.find('\xe2') != kNotFound && cleaned.find('"') == kNotFound) {
-    cleaned = plain_quotes(std::move(cleaned));
+    cleaned = plain_dashes(plain_quotes(std::move(cleaned)));
   }
 }
 

@@ -64,10 +64,16 @@ class NcclJsonReader : public ReaderOf<NcclTestsRun> {
     }
     if (record) {
       read_record(*record);
-    } else if (is_open()) {
-      body().problems.push_back({"unread_row",
-                                 {origin().where.file, line.number},
-                                 "this row is left out: its cells do not fit the heading"});
+    } else if (unfit_lines_.size() < kMostUnfitLines) {
+      unfit_lines_.push_back(line.number);
+    }
+    // Those above the first good row wait for it, since it opens the run.
+    if (is_open()) {
+      for (const int number : std::exchange(unfit_lines_, {})) {
+        body().problems.push_back({"unread_row",
+                                   {origin().where.file, number},
+                                   "this row is left out: its cells do not fit the heading"});
+      }
     }
     return Reading::kept;
   }
@@ -230,6 +236,8 @@ class NcclJsonReader : public ReaderOf<NcclTestsRun> {
     return true;
   }
 
+  static constexpr std::size_t kMostUnfitLines = 100;
+  std::vector<int> unfit_lines_;
   bool is_in_csv_ = false;
   /// Another run starts with it again.
   std::string first_step_;

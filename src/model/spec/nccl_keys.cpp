@@ -4,6 +4,8 @@
 
 #include <cctype>
 
+#include "core/text_match.h"
+
 namespace railfab {
 namespace {
 
@@ -17,6 +19,10 @@ int read_minor_version(const Field& field) {
   const auto parts = split(field.text().value, '.');
   if (parts.size() < 2 || (parts[0] != "2" && parts[0] != "v2")) {
     field.refuse("is not a version of NCCL 2", "write it like 2.27 or 2.27.3");
+  }
+  if (parts.size() == 2 && is_one_of(parts[1], {"1", "2", "3"})) {
+    field.refuse(fmt::format("is 2.{0}, which is how YAML tools rewrite a bare 2.{0}0", parts[1]),
+                 fmt::format(R"(write "2.{0}0" in quotes, or 2.{0}.0 if you mean that)", parts[1]));
   }
   return static_cast<int>(parse_integer({parts[1], field.node.where}, field.path, {0, 99}));
 }

@@ -64,7 +64,8 @@ TEST_P(MessyOutput, TerminalsAndEditorsChangeNothing) {
   expect_copies(replace_all(output, "\t", " "), 1);
   expect_copies(replace_all(output, " ", "\u00a0"), 1);
   expect_copies(replace_all(output, " ", "\u202f\u200b"), 1);
-  expect_copies(replace_all(replace_all(output, "\"", "”"), "'", "’"), 1);
+  expect_copies(replace_all(replace_all(replace_all(output, "\"", "”"), "'", "’"), " - ", " – "),
+                1);
   expect_copies("Is this normal?\n```\n" + output + "```", 1);
   expect_copies(
       "\x1b]0;title\a\x1b[01;32mops@gpu010\x1b[0m:~$ ./check\n" + output + "ops@gpu010:~$ ", 1);

@@ -17,6 +17,13 @@ TEST(ResavedOutput, RcclTestsTableKeepsItsFigures) {
   }
 }
 
+TEST(ResavedOutput, ASpoiltFirstRowIsNotLostInSilence) {
+  const std::string text =
+      replace_all(tool_output("nccl-tests.rccl-csv"), "5000.000000", "\"5,000.00\"");
+  expect_fields(parsed_documents(text).at(0),
+                {{"/problems/0/code", "unread_row"}, {"/problems/0/line", 2}});
+}
+
 TEST(ResavedOutput, ALastCommaIsNoCut) {
   EXPECT_THAT(error_of([] { read_json_documents({"j", R"({"a": 1,})"}); }), HasSubstr("not JSON"));
   EXPECT_THAT(error_of([] { read_json_documents({"j", R"({"a": {})"}); }), HasSubstr("cut short"));

@@ -85,6 +85,7 @@ TEST(SpecReader, RefusalsNameLineCauseAndFix) {
            {"servers: {count: 2, max_count: 1}", "below the count of 2"},
            {"servers: {count: 2, names: a}", "has 1 name, but servers.count is 2"},
            {"servers: {model: dgx-h10}", "the nearest is dgx-h100"},
+           {"nccl: {version: 2.2}", "how YAML tools rewrite a bare 2.20"},
            {"servers: {nic_speed: “400G}", "typographic quotes"},
            {"servers: {scale_up: {bandwidth: 450}}", "may mean bits or bytes"},
            {"servers: {count: 1, scale_up: {gpus: 12}}", "cuts across servers of 8"},
