@@ -6,6 +6,7 @@
 #include "core/csv_reader.h"
 #include "core/host_list.h"
 #include "core/plain_text.h"
+#include "core/spelling.h"
 
 namespace railfab {
 namespace {
@@ -166,6 +167,15 @@ std::optional<AccountedJob> accounted_job(const SacctRow& row) {
   return job;
 }
 
+// The step 101.0 follows its job. Without that, it is job 101 as a data frame writes it.
+Text id_of_row(Text id, std::string& latest_job) {
+  const std::string job = id.value.substr(0, id.value.find('.'));
+  if (job != std::exchange(latest_job, job) && id.value == job + ".0") {
+    id.value = job;
+  }
+  return id;
+}
+
 void require_few_nodes(std::int64_t nodes, const Position& where) {
   if (nodes > kMostNodesOfAllJobs) {
     throw InputError(
@@ -179,12 +189,13 @@ void require_few_nodes(std::int64_t nodes, const Position& where) {
 
 bool holds_sacct(std::string_view text) {
   constexpr std::size_t kLongestPreamble = 4096;
-  return to_lower(text.substr(0, kLongestPreamble)).find("jobid") != kNotFound;
+  return canonical(text.substr(0, kLongestPreamble)).find("jobid") != kNotFound;
 }
 
 std::vector<AccountedJob> read_sacct(const File& file) {
   std::vector<AccountedJob> jobs;
   std::int64_t nodes = 0;
+  std::string latest_job;
   Warnings other_columns;
   try {
     read_csv({file.path, sacct_as_csv(plain_text(file))},
@@ -197,8 +208,9 @@ std::vector<AccountedJob> read_sacct(const File& file) {
               {{"State"}, false},
               {{"NodeList"}, true, true}},
              other_columns, [&](const std::vector<Text>& row) {
+               const Text id = id_of_row(row[0], latest_job);
                if (auto job = accounted_job(
-                       {row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7]})) {
+                       {id, row[1], row[2], row[3], row[4], row[5], row[6], row[7]})) {
                  nodes += std::ssize(job->nodes);
                  require_few_nodes(nodes, row[0].where);
                  jobs.push_back(*std::move(job));

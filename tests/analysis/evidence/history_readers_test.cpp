@@ -68,6 +68,15 @@ TEST(PrometheusReply, NamesWhatElseItIs) {
               HasSubstr("r.json:2: the value 'x' is no number"));
 }
 
+TEST(Sacct, AJobThatADataFrameWroteIsNoStep) {
+  const std::string rest = ",1772546400,1772550000,gpu01\n";
+  const std::string text = "Job ID,Start,End,Node List\n7" + rest + "7.0" + rest + "8.0" + rest;
+  ASSERT_TRUE(holds_sacct(text));
+  const auto jobs = read_sacct({"jobs.csv", text});
+  ASSERT_EQ(jobs.size(), 2);
+  EXPECT_EQ(jobs[1].id, "8");
+}
+
 TEST(Sacct, ItsFormsGiveTheSameJobs) {
   const std::string parsable =
       "JobID|JobName|Partition|Start|End|State|NodeList\n"
