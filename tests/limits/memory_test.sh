@@ -40,7 +40,8 @@ idle=$(peak)
 
 pairs="s.yaml --collective alltoall --pxn off"
 while read -r -u 3 -a words; do
-  cap=$((least + 12))
+  # Room for the fabric, which is not estimated.
+  cap=$((least + 24))
   needed=0
   while within "$cap" "${words[@]}" && ((status != 0)); do
     [[ $status == 3 && $(<said) =~ needs\ about\ ([0-9]+)\ MiB.*leaves\ it\ ([0-9]+)\ MiB.*fix: ]] ||
