@@ -1,6 +1,7 @@
 // What a second worker gains, and what a sweep adds to each point.
 #include <fmt/core.h>
 
+#include <array>
 #include <fstream>
 
 #include "benchmarks.h"
@@ -18,10 +19,10 @@ struct SweepCase {
 };
 
 // The second case's points take next to no time, so it shows the sweep's own.
-constexpr SweepCase kSweepCases[] = {
+constexpr auto kSweepCases = std::to_array<SweepCase>({
     {"all-to-all", "collective: alltoall, trials: 4", 1024, 64},
     {"one small message", "size: 8, trials: 1", 8, 10'000},
-};
+});
 
 }  // namespace
 

@@ -14,6 +14,7 @@
 #include "system/os/folder_lock.h"
 #include "system/os/output_folder.h"
 #include "system/os/sha256.h"
+#include "system/os/usable_memory.h"
 #include "system/store/sweep_file.h"
 #include "system/sweep/dispatch.h"
 
@@ -138,6 +139,15 @@ std::string outcome_to_store(PointResult result) {
   return std::move(result.text);
 }
 
+std::vector<std::string> outcomes_to_report(SweepFile& database, Format format) {
+  // Measured: the reports take 3.2 times their size, and 8.5 times as one JSON document.
+  usable_memory().require(
+      {database.size_of_outcomes().count * (format == Format::json ? 10 : 4)},
+      fmt::format("every point is saved, so query {} with sqlite3{}", kSweepDatabaseName,
+                  format == Format::json ? ", or leave out --json" : ""));
+  return database.outcomes();
+}
+
 std::string lead_sweep(Crew& crew, const Request& request, Warnings& warnings, Progress& progress) {
   const int threads = run_options(request, warnings).threads;
   const std::string folder = results_folder(request);
@@ -177,7 +187,8 @@ std::string lead_sweep(Crew& crew, const Request& request, Warnings& warnings, P
     std::fputs(fmt::format("Points by rank: {}\n", fmt::join(points_by_rank, " ")).c_str(), stderr);
   }
 
-  const SweepResults results = read_sweep_results(grid, database.outcomes(), folder, warnings);
+  const SweepResults results =
+      read_sweep_results(grid, outcomes_to_report(database, request.format), folder, warnings);
   std::vector<File> files = sweep_plots(results, warnings);
   files.push_back({std::string(kSweepCsvName), sweep_csv(results)});
   std::ranges::move(replace_output_folder(folder, files, progress), std::back_inserter(warnings));

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "analysis/study/pareto.h"
@@ -48,6 +49,18 @@ std::string name_part(std::string_view text) {
     }
   }
   return part.substr(0, part.find_last_not_of('-') + 1);
+}
+
+/// A size is rounded down to a multiple of the ranks, so each of these stands for those just below.
+std::vector<std::int64_t> distinct_sizes(const std::set<std::int64_t>& sizes) {
+  constexpr int kPartsOfSize = 20;
+  std::vector<std::int64_t> kept;
+  for (const std::int64_t size : std::views::reverse(sizes)) {
+    if (kept.empty() || size < kept.front() - kept.front() / kPartsOfSize) {
+      kept.insert(kept.begin(), size);
+    }
+  }
+  return kept;
 }
 
 class SweepPlotter {
@@ -199,8 +212,8 @@ class SweepPlotter {
     if (!subject.is_collective) {
       return "";
     }
-    return sizes.size() == 1 ? " at " + to_text(Bytes{*sizes.begin()})
-                             : " at each point's largest size";
+    return distinct_sizes(sizes).size() == 1 ? " at " + to_text(Bytes{*sizes.rbegin()})
+                                             : " at each point's largest size";
   }
 
   Chart by_size(const PlotSubject& subject) const {
@@ -210,7 +223,7 @@ class SweepPlotter {
         found.insert(size);
       }
     }
-    const std::vector sizes(found.begin(), found.end());
+    const std::vector<std::int64_t> sizes = distinct_sizes(found);
     std::vector<Entry> entries;
     for (const auto& [choices, one] : subject.cases) {
       for (const auto& [size, seeds] : one.figures) {

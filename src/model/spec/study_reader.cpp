@@ -19,6 +19,14 @@ constexpr int kStudyVersion = 1;
                     "vary fewer values, or split the study"});
 }
 
+/// No collective has a point in its name.
+std::string flag_for_workload(const std::string& name) {
+  if (name.find('.') == std::string::npos) {
+    return "--collective";
+  }
+  return to_lower(name).ends_with(".csv") ? "--flows" : "--workload";
+}
+
 class GridBuilder {
  public:
   Keys keys() {
@@ -92,7 +100,8 @@ class GridBuilder {
       axis.choices.push_back(
           item.node.kind == YamlNode::Kind::map
               ? named_choice(item)
-              : StudyChoice{study_label(item.node), {{"--collective", item.text()}}});
+              : StudyChoice{study_label(item.node),
+                            {{flag_for_workload(item.text().value), item.text()}}});
     }
     add_axis(std::move(axis), field);
   }

@@ -88,6 +88,14 @@ void SweepFile::save(const std::vector<StoredPoint>& points) {
   database.commit();
 }
 
+Bytes SweepFile::size_of_outcomes() {
+  Bytes size;
+  Database(path_, kSweepSchema, Access::read)
+      .run("SELECT sum(length(outcome)) FROM grid JOIN points USING (id)", {},
+           [&](const SqlRow& row) { size.count = row.integer(0); });
+  return size;
+}
+
 std::vector<std::string> SweepFile::outcomes() {
   Database database(path_, kSweepSchema, Access::read);
   std::vector<std::string> all;

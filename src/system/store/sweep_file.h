@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/units.h"
 #include "system/os/descriptor.h"
 #include "system/store/database.h"
 
@@ -36,6 +37,8 @@ class SweepFile {
   std::map<std::string, bool> begin(const std::vector<GridPoint>& grid);
   /// Only a failure is ever replaced.
   void save(const std::vector<StoredPoint>& points);
+  /// Of all that `outcomes` gives.
+  Bytes size_of_outcomes();
   /// For each point of the grid, which must all be stored.
   std::vector<std::string> outcomes();
 

@@ -36,7 +36,7 @@ RankPlace place_in(const PipeMessage& hello, const std::string& version) {
 
 }  // namespace
 
-Crew::Crew(const std::string& version) : version_(version) {
+Crew::Crew(std::string version) : version_(std::move(version)) {
   if (!launcher_) {
     return;
   }

@@ -29,7 +29,7 @@ constexpr const char* kStop = "stop";
 class Crew {
  public:
   /// Make it before any thread. Ranks whose `version` differs are refused.
-  explicit Crew(const std::string& version);
+  explicit Crew(std::string version);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   /// However the leader's work ends, this lets the other ranks go.

@@ -232,6 +232,15 @@ seeds: 1-2)")
   }
 }
 
+TEST_F(Sweep, APlotShowsASizeOnceHoweverRanksRoundIt) {
+  const auto points =
+      sweep("set: {collective: alltoall, size: '1M:2M'}\nvary: {servers: [3, 4]}").json()["points"];
+  EXPECT_LT(points.at(0).at("prediction").at("results").at(1).at("size_bytes").get<int>(), 2 << 20);
+  const std::string plot = folder.read("out/plots/by-size.svg");
+  EXPECT_THAT(plot, HasSubstr(">2 MiB<"));
+  EXPECT_EQ(plot.find(">2 MiB<"), plot.rfind(">2 MiB<"));
+}
+
 TEST_F(Sweep, ADatabaseThatItCannotReadIsRefusedAndLeftAlone) {
   for (const auto& [change, code] :
        {std::pair{"PRAGMA user_version = 2", "newer_format"},

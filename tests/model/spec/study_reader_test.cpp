@@ -41,6 +41,12 @@ TEST(StudyReader, NullLeavesAKeyAlone) {
   EXPECT_THAT(read_study({"study.yaml", study}, {}).labels_of(0), ElementsAre("default"));
 }
 
+TEST(StudyReader, AWorkloadMayBeJustAName) {
+  EXPECT_THAT(study_points("{spec: a, workloads: [alltoall, jobs.yml, ../Flows.CSV]}"),
+              ElementsAre(HasSubstr("--collective=alltoall"), HasSubstr("--workload=jobs.yml"),
+                          HasSubstr("--flows=../Flows.CSV")));
+}
+
 TEST(StudyReader, SpellingsOfOneStudyAgree) {
   const auto expected = study_points(
       "{spec: a, set: {env: A=1, servers.count: 4}, vary: {backend.planes: [1, 2], "
