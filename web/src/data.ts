@@ -58,9 +58,9 @@ export interface Plant {
   fullest_rack_kw: number;
   cables: number;
   transceivers: number;
-  network: Cost & { watts: number; cost_per_gpu_usd: number; watts_per_gpu: number };
+  network: Cost & { power_w: number; cost_per_gpu_usd: number; power_per_gpu_w: number };
   ownership: Cost & { years: number };
-  servers: Cost & { watts: number };
+  servers: Cost & { power_w: number };
 }
 
 interface Cost {

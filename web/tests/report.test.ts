@@ -110,7 +110,7 @@ describe("the page's results", { skip: chromiumPath ? false : "no chromium on PA
         fabrics.backend.switches,
         plant.cables,
         Number((plant.network.cost_usd / 1000).toPrecision(3)),
-        plant.network.watts / 1000,
+        plant.network.power_w / 1000,
       ]);
       const [result] = space.json<Prediction>("simulate spec.yaml").results;
       await assertShows(page, ".headline .figure-value", [

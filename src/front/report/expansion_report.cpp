@@ -97,7 +97,7 @@ Json expansion_json(const Expansion& expansion) {
                              {"after", part.after},
                              {"buy", part.to_buy()},
                              {"freed", part.freed()},
-                             {"price_usd", json_number(part.price.count)},
+                             {"unit_cost_usd", json_number(part.price.count)},
                              {"cost_usd", json_number(part.cost().count)},
                              {"placeholder_price", part.basis == PriceBasis::placeholder}});
   }
@@ -255,7 +255,7 @@ std::string expansion_settings_text(const Expansion& expansion) {
 }
 
 std::string purchases_csv(const Expansion& expansion) {
-  std::string csv = "part,description,before,after,buy,freed,price_usd,cost_usd,price_basis\n";
+  std::string csv = "part,description,before,after,buy,freed,unit_cost_usd,cost_usd,price_basis\n";
   for (const PartChange& part : expansion.parts) {
     append_csv_row(csv, {as_text(part.name), part.description, std::to_string(part.before),
                          std::to_string(part.after), std::to_string(part.to_buy()),

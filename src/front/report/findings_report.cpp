@@ -61,8 +61,8 @@ std::string finding_lines(const Finding& finding, FindingRemarks remarks) {
 Json expected_json(const ExpectedRange& range) {
   return {{"measured_busbw_GBps", json_number(range.measured_GBps)},
           {"predicted_busbw_GBps", json_number(range.predicted_GBps)},
-          {"low_busbw_GBps", json_number(range.low_GBps)},
-          {"high_busbw_GBps", json_number(range.high_GBps)}};
+          {"busbw_low_GBps", json_number(range.low_GBps)},
+          {"busbw_high_GBps", json_number(range.high_GBps)}};
 }
 
 Json findings_json(std::span<const Finding> findings) {

@@ -198,9 +198,9 @@ Json plant_json(const Spec& spec, const Fabric& fabric, const Plant& plant) {
       {"fabrics", bundles_json(spec, fabric)},
       {"network",
        {{"cost_usd", cents_json(totals.network_cost)},
-        {"watts", json_number(totals.network_power.count)},
+        {"power_w", json_number(totals.network_power.count)},
         {"cost_per_gpu_usd", cents_json(totals.network_cost * per_gpu)},
-        {"watts_per_gpu", json_number(totals.network_power.count * per_gpu)},
+        {"power_per_gpu_w", json_number(totals.network_power.count * per_gpu)},
         {"placeholder_prices", totals.has_placeholder_prices}}},
       {"ownership",
        {{"years", spec.site.years},
@@ -212,7 +212,7 @@ Json plant_json(const Spec& spec, const Fabric& fabric, const Plant& plant) {
          totals.has_placeholder_prices || has_placeholder_electricity(spec.site)}}},
       {"servers",
        {{"cost_usd", cents_json(totals.server_cost)},
-        {"watts", json_number(totals.server_power.count)},
+        {"power_w", json_number(totals.server_power.count)},
         {"placeholder_prices", totals.has_placeholder_server_prices}}},
   };
 }

@@ -9,7 +9,7 @@ export interface Figures {
     design: {
       gpus: number;
       fabrics: { backend: { tiers: unknown[]; bisection_tbps: number | null } };
-      plant: { cables: number; racks: number; network: { cost_usd: number; watts: number } };
+      plant: { cables: number; racks: number; network: { cost_usd: number; power_w: number } };
     };
   };
   headline?: { healthy: Prediction; failed: { prediction: Prediction | null } | null };
@@ -42,7 +42,7 @@ export const FIGURES: [string, (figures: Figures) => string | undefined][] = [
   ["Network cost, estimated", ({ summary: s }) => s && dollars(s.design.plant.network.cost_usd)],
   [
     "Network power, estimated",
-    ({ summary: s }) => s && `${kilowatts(s.design.plant.network.watts)} kW`,
+    ({ summary: s }) => s && `${kilowatts(s.design.plant.network.power_w)} kW`,
   ],
   ["Backend bisection, a bound", bisection],
   ["All-reduce bus bandwidth, a bound", (f) => busbw(f.headline?.healthy, "bound_busbw_GBps")],

@@ -49,7 +49,7 @@ function BillTotals({ network, servers, ownership }: Plant): JSX.Element {
       The network costs <strong>{format.dollars(network.cost_usd)}</strong>, or{" "}
       {format.dollars(network.cost_per_gpu_usd)} a GPU, and {format.dollars(ownership.cost_usd)}{" "}
       over {format.counted(ownership.years, "year")} with electricity and support. Servers and racks
-      add {format.dollars(servers.cost_usd)} and {format.kilowatts(servers.watts)} kW.
+      add {format.dollars(servers.cost_usd)} and {format.kilowatts(servers.power_w)} kW.
     </p>
   );
 }

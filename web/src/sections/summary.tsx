@@ -76,11 +76,11 @@ function Totals({ design, switches, version }: Summary): JSX.Element {
         <Figure
           id="total-power"
           label="Network power"
-          value={format.kilowatts(plant.network.watts)}
+          value={format.kilowatts(plant.network.power_w)}
           unit="kW"
           kind="estimate"
         >
-          {format.decimal(plant.network.watts_per_gpu)} W a GPU
+          {format.decimal(plant.network.power_per_gpu_w)} W a GPU
         </Figure>
       </div>
     </>
