@@ -88,10 +88,12 @@ void keep_ordered_parts(const PartShelf& shelf, Plant& plant) {
       ordered.push_back(id);
     }
   }
+  // A point sorts before letters, which would put "2.5m" before "2m".
+  const auto key = [](const Part& part) { return replace_all(part.name, ".", "~"); };
   std::ranges::sort(ordered, [&](PartId first, PartId second) {
     const Part& a = shelf.parts[first];
     const Part& b = shelf.parts[second];
-    return a.kind != b.kind ? a.kind < b.kind : naturally_before(a.name, b.name);
+    return a.kind != b.kind ? a.kind < b.kind : naturally_before(key(a), key(b));
   });
   IdVector<PartId, PartId> renumbered(shelf.parts.size());
   for (const PartId id : ordered) {

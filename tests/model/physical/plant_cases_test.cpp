@@ -30,6 +30,17 @@ TEST(PlantCases, OneRackByHand) {
   EXPECT_TRUE(totals.has_placeholder_prices);
 }
 
+TEST(PlantCases, TheBillListsCablesFromShortToLong) {
+  const Planned planned("count: 4", kPlainSwitch, "site: {switch_placement: top-of-rack, rack_kw: 60}");
+  std::vector<std::string> cables;
+  for (const Part& part : planned.plant.parts) {
+    if (part.name.starts_with("dac-")) {
+      cables.push_back(part.name);
+    }
+  }
+  EXPECT_THAT(cables, ElementsAre("dac-400g-1.5m", "dac-400g-2m", "dac-400g-2.5m"));
+}
+
 TEST(PlantCases, EachLimitDecidesTheServersInARack) {
   const auto servers_in_first_rack = [](const char* limits) {
     const Planned planned("count: 8, model: dgx-h100", kPlainSwitch,
