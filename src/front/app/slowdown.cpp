@@ -31,18 +31,18 @@ Timeline requested_timeline(const Request& request, const Cluster* cluster) {
 
 void require_history(const ServiceHistory& history) {
   const Timeline& timeline = history.timeline;
+  const bool has_finished_job = std::ranges::any_of(history.jobs, [&](const AccountedJob& job) {
+    return job.is_completed && job.start <= timeline.after &&
+           job.end.value_or(timeline.after) >= timeline.before;
+  });
   const auto is_known_by = [&](Instant first, Instant last) {
-    return std::ranges::any_of(history.recording.tracks,
-                               [&](const Track& track) {
-                                 return std::any_of(track.levels.begin() + timeline.cell_at(first),
-                                                    track.levels.begin() + timeline.cell_at(last),
-                                                    [](float level) { return !std::isnan(level); });
-                               }) ||
-           (history.recording.tracks.empty() &&
-            std::ranges::any_of(history.jobs, [&](const AccountedJob& job) {
-              return job.start <= timeline.after &&
-                     job.end.value_or(timeline.after) >= timeline.before && job.is_completed;
-            }));
+    const auto has_sample = [&](const Track& track) {
+      return std::any_of(track.levels.begin() + timeline.cell_at(first),
+                         track.levels.begin() + timeline.cell_at(last),
+                         [](float level) { return !std::isnan(level); });
+    };
+    const auto& tracks = history.recording.tracks;
+    return tracks.empty() ? has_finished_job : std::ranges::any_of(tracks, has_sample);
   };
   const Seconds margin = std::max<Seconds>(std::chrono::minutes{30}, timeline.blur());
   for (const Instant time : {timeline.before, timeline.after}) {
