@@ -1,12 +1,12 @@
 // `diagnose --before`, against a real Prometheus and against a server that misbehaves.
 #include <httplib.h>
 
-#include <csignal>
 #include <deque>
 #include <thread>
 
 #include "series/writers.h"
 #include "support/program.h"
+#include "support/prometheus_server.h"
 #include "support/slowdown_score.h"
 
 namespace railfab {
@@ -15,11 +15,6 @@ namespace {
 class SlowdownCommand : public Program {
  protected:
   SlowdownCommand() { setenv("TZ", "UTC", 1); }
-  ~SlowdownCommand() override {
-    if (prometheus_ > 0) {
-      kill(prometheus_, SIGTERM);
-    }
-  }
 
   Outcome diagnose(const series::Case& source, const std::string& series_from) const {
     folder.write("spec.yaml", source.spec);
@@ -35,51 +30,12 @@ class SlowdownCommand : public Program {
       folder.write(fmt::format("saved/{}.json", row.name), reply.str());
     }
   }
-
-  int shell(const std::string& command) const {
-    return std::system(
-        fmt::format("cd '{}' && {{ {}; }}", folder.path().string(), command).c_str());
-  }
-
-  /// Its address; empty if it does not start.
-  std::string start_prometheus(const std::deque<series::Case>& cases,
-                               const std::string& flags = "") {
-    {
-      std::ofstream out(folder.path("series.txt"));
-      for (const series::Case& source : cases) {
-        write_open_metrics(source, out);
-      }
-      out << series::kOpenMetricsEnd;
-    }
-    folder.write("prometheus.yml", "");
-    shell(
-        "promtool tsdb create-blocks-from --max-block-duration=1000h openmetrics series.txt data "
-        ">log 2>&1 && { timeout 290 prometheus --config.file=prometheus.yml "
-        "--storage.tsdb.path=data --storage.tsdb.retention.time=100y "
-        "--web.listen-address=127.0.0.1:0 " +
-        flags + " >log 2>&1 & echo $! >pid; }");
-    std::istringstream(folder.read("pid")) >> prometheus_;
-    const std::regex listening(R"(Listening on" address=(127\.0\.0\.1:\d+))");
-    for (int round = 0; round < 1200 && prometheus_ > 0; ++round) {
-      const std::string log = folder.read("log");
-      std::smatch found;
-      if (log.find("Server is ready") != std::string::npos &&
-          std::regex_search(log, found, listening)) {
-        return "http://" + found[1].str();
-      }
-      std::this_thread::sleep_for(std::chrono::milliseconds{50});
-    }
-    return "";
-  }
-
- private:
-  int prometheus_ = 0;
 };
 
 class RealPrometheus : public SlowdownCommand {
  protected:
   void SetUp() override {
-    if (shell("command -v prometheus promtool >/dev/null") != 0) {
+    if (!PrometheusServer::is_installed()) {
       GTEST_SKIP() << "skipped: Prometheus is not installed";
     }
   }
@@ -90,7 +46,8 @@ TEST_F(RealPrometheus, TheTrueCauseIsFirstInNineOfTenCases) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     cases.emplace_back(series::CaseOptions{.seed = seed});
   }
-  const std::string server = start_prometheus(cases);
+  const PrometheusServer prometheus(folder, cases);
+  const std::string& server = prometheus.address;
   ASSERT_NE(server, "") << folder.read("log");
   std::vector<std::uint64_t> missed;
   std::string reports;
@@ -116,7 +73,8 @@ TEST_F(RealPrometheus, AWeekWithNoFaultGetsNoFindingAndOneWithAFaultGetsIt) {
                                            .span = series::Time{7} * 86'400,
                                            .step = 300});
   }
-  const std::string server = start_prometheus(cases, "--query.max-samples=20000");
+  const PrometheusServer prometheus(folder, cases, "--query.max-samples=20000");
+  const std::string& server = prometheus.address;
   ASSERT_NE(server, "") << folder.read("log");
   const Outcome healthy = diagnose(cases[0], server);
   EXPECT_EQ(healthy.exit_code, 0) << healthy.err;
