@@ -5,6 +5,7 @@
 
 #include "analysis/study/packet_trials.h"
 #include "plan/workload/phases.h"
+#include "plan/routing/adaptive_routing.h"
 
 namespace railfab {
 namespace {
@@ -132,6 +133,9 @@ Prediction predict_collective(const Cluster& cluster, const CollectiveRun& run,
   prediction.servers = job.servers;
   prediction.nodes = job.node_count();
   prediction.notes = beyond_validation(job, collective, algorithms, last.limit.kind);
+  std::ranges::move(
+      balancing_notes(cluster.fabric, cluster.fabric.networks[kBackend], prediction.load_balancing),
+      std::back_inserter(prediction.notes));
   prediction.results = std::move(results);
   return prediction;
 }
@@ -162,6 +166,8 @@ Prediction predict_flows(const Cluster& cluster, const std::vector<Flow>& flows,
 
   Prediction prediction = describe_run(trials, nccl, options);
   prediction.flows.reserve(flows.size());
+  prediction.notes =
+      balancing_notes(fabric, fabric.networks[forwarding.network], prediction.load_balancing);
   Bytes total;
   std::set<GpuId> gpus;
   std::set<DeviceId> servers;

@@ -7,6 +7,7 @@
 
 #include "analysis/study/workload_runs.h"
 #include "model/spec/workload_reader.h"
+#include "plan/routing/adaptive_routing.h"
 #include "plan/workload/workload_plan.h"
 
 namespace railfab {
@@ -210,6 +211,8 @@ WorkloadPrediction predict_workload(const Cluster& cluster, const Workload& work
   WorkloadPrediction prediction{{.load_balancing = options.load_balancing.value_or(usual).value,
                                  .nccl = maker.settings.nccl,
                                  .seed = options.seed}};
+  prediction.overall.notes = balancing_notes(fabric, fabric.networks[plans.front().network],
+                                             prediction.overall.load_balancing);
   for (std::size_t job = 0; job < runs.size(); ++job) {
     prediction.jobs.push_back(job_result(fabric, workload[job], runs[job]));
     add_notes(plans[job], prediction.jobs.back(), maker, prediction.overall.notes);

@@ -8,6 +8,7 @@
 #include "core/random.h"
 #include "model/fabric/naming.h"
 #include "model/spec/settings_keys.h"
+#include "plan/routing/adaptive_routing.h"
 
 namespace railfab {
 namespace {
@@ -153,24 +154,12 @@ class PlatformCheck {
   }
 
   void check_adaptive_routing() {
-    const Fabric& fabric = plans_.fabric;
     const Position& where = network_.load_balancing.where;
     for (const Tier& tier : network_.tiers) {
       require_feature(tier.model, ChipFeature::adaptive_routing, balancer_key(), where);
     }
-    for (const DeviceId id : network_.switches) {
-      const SwitchSpec& model = model_of_switch(fabric, id);
-      const auto& speeds = model.platform.adaptive_speeds;
-      for (const ArcId arc : fabric.arcs_from(id)) {
-        if (!speeds.empty() && !fabric.is_host(fabric.head(arc).device) &&
-            std::ranges::count(speeds, fabric.speed(arc)) == 0) {
-          refuse_on_platform(where,
-                             fmt::format("{} cannot do {} on {} links", switch_title(model),
-                                         balancer_key(), to_text(fabric.speed(arc))),
-                             fmt::format("set {}.uplink_speed to {}", network_.name,
-                                         to_text(std::ranges::max(speeds))));
-        }
-      }
+    if (const auto obstacle = speed_without_adaptive_routing(plans_.fabric, network_)) {
+      refuse_on_platform(where, obstacle->cause, obstacle->fix);
     }
   }
 
@@ -282,17 +271,6 @@ std::vector<File> files_of_switches(
     }
   }
   return files;
-}
-
-const SwitchSpec& model_of_switch(const Fabric& fabric, DeviceId switch_id) {
-  const Device& device = fabric.devices[switch_id];
-  return fabric.networks[device.network].tiers[device.tier - 1].model;
-}
-
-std::string switch_title(const SwitchSpec& model) {
-  return model.model.empty()
-             ? fmt::format("the {} x {} switch", model.ports.value, to_text(model.speed.value))
-             : "the " + model.model;
 }
 
 int cable_metres(const Plans& plans, ArcId port) {

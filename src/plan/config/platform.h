@@ -3,6 +3,7 @@
 #pragma once
 #include <functional>
 
+#include "model/fabric/switch_model.h"
 #include "plan/config/switch_routing.h"
 
 namespace railfab {
@@ -17,11 +18,6 @@ std::vector<NetworkId> networks_for_system(const Plans& plans, NetworkOs os, War
 std::vector<File> files_of_switches(
     const Plans& plans, std::span<const NetworkId> networks, Progress& progress,
     const std::function<std::vector<File>(const SwitchRouting&)>& render);
-
-const SwitchSpec& model_of_switch(const Fabric& fabric, DeviceId switch_id);
-
-/// "the sn5600", or "the 64 x 400G switch".
-std::string switch_title(const SwitchSpec& model);
 
 /// The same on every switch under `hash_seeds: equal`, and otherwise from its name.
 std::uint32_t ecmp_seed(const Fabric& fabric, DeviceId switch_id);

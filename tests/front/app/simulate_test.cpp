@@ -98,5 +98,22 @@ TEST_F(Simulate, TheSeedDecidesTheBytesAndThreadsDoNot) {
             nlohmann::json::parse(alone).at("results"));
 }
 
+TEST_F(Simulate, SaysWhenTheSwitchCannotRouteAdaptively) {
+  folder.write("pod.yaml",
+               "servers: {count: 32, model: dgx-h100}\n"
+               "backend: {topology: fat-tree, switch: sn5600, load_balancing: adaptive}\n");
+  folder.write("flows.csv", "src,dst,bytes\n0,200,1G\n");
+  for (const std::string workload :
+       {"", "--flows flows.csv", "--workload examples/workloads/llama-70b.yaml"}) {
+    const std::string command = "simulate pod.yaml --explain off " + workload;
+    EXPECT_THAT(run(command).out, HasSubstr("on 800G links; set backend.uplink_speed to 400G"));
+    for (const std::string mend : {" --set backend.uplink_speed=400G", " --lb ecmp"}) {
+      const Outcome mended = run(command + mend);
+      EXPECT_EQ(mended.exit_code, 0) << mended.err;
+      EXPECT_THAT(mended.out, ::testing::Not(HasSubstr("cannot be configured")));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace railfab

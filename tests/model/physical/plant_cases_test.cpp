@@ -31,7 +31,8 @@ TEST(PlantCases, OneRackByHand) {
 }
 
 TEST(PlantCases, TheBillListsCablesFromShortToLong) {
-  const Planned planned("count: 4", kPlainSwitch, "site: {switch_placement: top-of-rack, rack_kw: 60}");
+  const Planned planned("count: 4", kPlainSwitch,
+                        "site: {switch_placement: top-of-rack, rack_kw: 60}");
   std::vector<std::string> cables;
   for (const Part& part : planned.plant.parts) {
     if (part.name.starts_with("dac-")) {
