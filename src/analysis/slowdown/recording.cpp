@@ -90,13 +90,15 @@ void Recorder::add(const TimeSeries& series, const std::string& file) {
   for (const std::string& label : signal->metric.port_labels) {
     port.push_back(series.label(label));
   }
+  // Nobody can look up a line of a server's reply.
+  const int line = file.find("://") == std::string::npos ? series.line : 0;
   Recorded recorded{signal,
                     std::string(series.label(signal->metric.device_label)),
                     fmt::format("{}", fmt::join(port, "/")),
                     std::string(series.label("guid")),
                     std::string(series.label("err_code")),
                     levels_of(series, *signal, timeline_),
-                    {file, series.line, series.selector()}};
+                    {file, line, series.selector()}};
   // DCGM's exporter names its host itself, which helps where it is scraped by a pod's address.
   if (!series.label("Hostname").empty() && names_.device(recorded.device).empty()) {
     recorded.device = series.label("Hostname");
