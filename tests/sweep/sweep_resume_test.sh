@@ -67,3 +67,14 @@ status=0
 same "a closed pipe" 3 "$status"
 same_results disk/full
 echo "ok ($SECONDS s) a full disk, a read-only one and a closed pipe lose nothing"
+
+cat >large.yaml <<END
+spec: pod.yaml
+set: {engine: packet, collective: alltoall, size: 64K, pxn: off, servers.count: 256}
+vary: {servers: [256, 2]}
+END
+same "a point too large for memory" 1 \
+  "$(ulimit -v 300000 && status_of "$RAILFAB" sweep large.yaml --threads 2 --json)"
+says "this needs about .* 'ulimit -v' leaves it"
+same "its record" "out_of_memory done" "$(jq -r '.points | "\(.[0].error.code) \(.[1].status)"' out)"
+echo "ok ($SECONDS s) a point too large for memory stops no other"
