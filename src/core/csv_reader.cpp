@@ -99,6 +99,9 @@ class TableReader {
         places[known->second] = place;
       }
     }
+    if (std::ranges::count(places, kAbsent) == std::ssize(places)) {
+      return std::nullopt;
+    }
     for (std::size_t index = 0; index < columns_.size(); ++index) {
       if (columns_[index].required && places[index] == kAbsent) {
         return std::nullopt;
