@@ -49,7 +49,9 @@ Overview make_overview(const Cluster& cluster, const RunOptions& options, Warnin
       overview.notes.emplace_back("The comparison runs the same port counts as Ethernet.");
     }
   });
-  if (backend.load_balancing.value != LoadBalancing::ecmp &&
+  const bool is_in_startup_file = backend.load_balancing.value == LoadBalancing::adaptive &&
+                                  cluster.spec.backend.settings.os.value == NetworkOs::cumulus;
+  if (backend.load_balancing.value != LoadBalancing::ecmp && !is_in_startup_file &&
       backend.technology == Technology::ethernet) {
     overview.notes.push_back(fmt::format(
         "The prediction assumes {}, which frr.conf does not switch on: it sets up ECMP.",
