@@ -20,6 +20,10 @@ function(railfab_layer)
   add_library(railfab_${folder} STATIC ${sources})
   target_include_directories(railfab_${folder} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(railfab_${folder} PUBLIC ${arg_USES} fmt::fmt PRIVATE ${arg_LIBRARIES})
+  # The sanitizers' build optimises only the layers in which its tests spend their time.
+  if(folder IN_LIST RAILFAB_OPTIMISED_LAYERS)
+    target_compile_options(railfab_${folder} PRIVATE -O1)
+  endif()
 endfunction()
 
 # railfab_program_only(pattern...)
