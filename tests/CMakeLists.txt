@@ -27,8 +27,8 @@ target_link_libraries(unit_tests PRIVATE railfab_study railfab_config railfab_os
                                          nlohmann_json::nlohmann_json)
 
 # These run the program as a user does.
-railfab_tests(cli_tests cli front)
-target_link_libraries(cli_tests PRIVATE railfab_topology railfab_series nlohmann_json::nlohmann_json
+railfab_tests(cli_tests cli front guides)
+target_link_libraries(cli_tests PRIVATE railfab_field railfab_series nlohmann_json::nlohmann_json
                                         SQLite::SQLite3 PkgConfig::httplib)
 target_compile_definitions(cli_tests PRIVATE RAILFAB_PROGRAM="$<TARGET_FILE:railfab>")
 add_dependencies(cli_tests railfab)
