@@ -110,6 +110,8 @@ done 3<<END
 2|30 days|simulate s.yaml --engine packet --workload late.yaml
 2|16,384|place s.yaml $servers=16385 --set servers.gpus=1
 1|49,151|render s.yaml -o out $servers=6144 --set backend.technology=infiniband --target opensm
+1|57,343|paths s.yaml $servers=60000 --set servers.gpus=1 --set backend.topology=torus --set backend.torus.servers_per_switch=1 --servers 2
+1|7,680|paths s.yaml --set backend.switch.ports=8192 --set backend.tiers=2
 2|16 MiB|parse long-line.txt
 2|64 MiB|parse long.json
 2|200,000|parse documents.txt

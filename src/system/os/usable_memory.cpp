@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -31,10 +32,10 @@ struct CgroupFiles {
   /// Of the keys in memory.stat that take in the groups below.
   const char* stat_prefix;
 };
-constexpr CgroupFiles kCgroupVersions[] = {
+constexpr auto kCgroupVersions = std::to_array<CgroupFiles>({
     {"", "sys/fs/cgroup", "memory.max", "memory.current", ""},
     {"memory", "sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"},
-};
+});
 
 // From the line "KEY NUMBER [kB]". Absent without the file, or for a word such as "max".
 std::optional<std::int64_t> kernel_figure(const fs::path& file, const std::string& key = "") {
