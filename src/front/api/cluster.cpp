@@ -35,7 +35,8 @@ api::PathPlan plan_for_api(const Cluster& cluster, const api::Options& asked,
     options.conditions = read_conditions(cluster, faults_from_api(asked));
     std::vector<Traffic> traffic;
     traffic.push_back(traffic_with(options, warnings, progress));
-    const auto studies = study_paths(cluster, std::move(traffic), options, 0, warnings, progress);
+    const auto studies = study_paths(cluster, std::move(traffic), options, 0, warnings, progress,
+                                     PathListing::one_list);
     return to_api(cluster.fabric, studies.front(), warnings);
   });
 }
