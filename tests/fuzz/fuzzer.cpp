@@ -1,6 +1,7 @@
 // libFuzzer's way into the target that FUZZ_TARGET names. tests/fuzz/run builds and starts it.
 #include <filesystem>
 
+#include "fuzz/mutation.h"
 #include "fuzz/targets.h"
 
 namespace {
@@ -31,4 +32,17 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   chosen->accepts(std::string(data, data + size));
   return 0;
+}
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
+
+/// Edits of bytes seldom make an extreme number, so one mutation in three is the unit tests' kind.
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t room, unsigned seed) {
+  railfab::Dice dice(seed);
+  if (dice.between(0, 2) > 0) {
+    return LLVMFuzzerMutate(data, size, room);
+  }
+  const std::string text = railfab::fuzz::mutated(std::string(data, data + size), dice);
+  return text.copy(reinterpret_cast<char*>(data), room);
 }
