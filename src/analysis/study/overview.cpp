@@ -50,7 +50,7 @@ Overview make_overview(const Cluster& cluster, const RunOptions& options, Warnin
     }
   });
   const bool is_in_startup_file = backend.load_balancing.value == LoadBalancing::adaptive &&
-                                  cluster.spec.backend.settings.os.value == NetworkOs::cumulus;
+                                  backend.settings.os.value == NetworkOs::cumulus;
   if (backend.load_balancing.value != LoadBalancing::ecmp && !is_in_startup_file &&
       backend.technology == Technology::ethernet) {
     overview.notes.push_back(fmt::format(
