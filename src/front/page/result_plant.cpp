@@ -113,7 +113,7 @@ std::string bom_part(const PageModel& model, const PageQuery& /*query*/, Progres
                      {"description", part.description},
                      {"quantity", part.quantity},
                      {"spares", part.spares},
-                     {"total_watts", json_number(total.count)},
+                     {"total_power_w", json_number(total.count)},
                      {"unit_cost_usd", part.price.count},
                      {"total_cost_usd", part.cost().count},
                      {"is_placeholder", part.basis != PriceBasis::user}});

@@ -103,7 +103,8 @@ std::string cables_csv(const Spec& spec, const Fabric& fabric, const Plant& plan
 
 std::string bom_csv(const Plant& plant) {
   std::string csv =
-      "kind,part,description,quantity,spares,unit_watts,total_watts,unit_cost_usd,total_cost_usd,"
+      "kind,part,description,quantity,spares,unit_power_w,total_power_w,unit_cost_usd,total_cost_"
+      "usd,"
       "price_basis\n";
   for (const Part& part : plant.parts) {
     const Watts total = part.power * static_cast<double>(part.quantity);

@@ -63,8 +63,8 @@ void read_price_list(const File& file, Supplies& supplies) {
                                    "unit_price_usd", "unit_cost", "cost"}},
                                  {{"price_basis"}, false}};
   // The other columns of bom.csv, so that an edited one needs no warning.
-  for (const auto* name : {"kind", "description", "quantity", "spares", "unit_watts", "total_watts",
-                           "total_cost_usd"}) {
+  for (const auto* name : {"kind", "description", "quantity", "spares", "unit_power_w",
+                           "total_power_w", "total_cost_usd"}) {
     columns.push_back({{name}, false});
   }
   const std::size_t listed_before = supplies.prices.size();

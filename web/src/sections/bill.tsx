@@ -10,7 +10,7 @@ interface Part {
   description: string;
   quantity: number;
   spares: number;
-  total_watts: number;
+  total_power_w: number;
   unit_cost_usd: number;
   total_cost_usd: number;
   is_placeholder: boolean;
@@ -33,7 +33,7 @@ const COLUMNS: Column<Part>[] = [
   {
     heading: "Watts",
     kind: "estimate",
-    cell: (part) => (part.total_watts > 0 ? format.decimal(part.total_watts) : NONE),
+    cell: (part) => (part.total_power_w > 0 ? format.decimal(part.total_power_w) : NONE),
   },
   {
     heading: "Each",
