@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 #include <utility>
 
 #include "core/parallel.h"
@@ -84,8 +83,7 @@ MemoryBudget MemoryBudget::share(int workers) const {
 }
 
 int MemoryBudget::threads_for(int asked) const {
-  const int wanted =
-      asked > 0 ? asked : std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+  const int wanted = asked > 0 ? asked : usable_cores();
   return most_threads > 0 ? std::min(wanted, most_threads) : wanted;
 }
 

@@ -1,6 +1,9 @@
 #include "core/parallel.h"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <exception>
 #include <mutex>
@@ -9,6 +12,13 @@
 #include <vector>
 
 namespace railfab {
+
+int usable_cores() {
+  constexpr int kMostMachineCores = 8192;
+  std::array<cpu_set_t, kMostMachineCores / CPU_SETSIZE> allowed{};
+  sched_getaffinity(0, sizeof allowed, allowed.data());
+  return std::max(CPU_COUNT_S(sizeof allowed, allowed.data()), 1);
+}
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
@@ -30,7 +40,7 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
     }
   };
   {
-    const std::size_t wanted = threads > 0 ? threads : std::thread::hardware_concurrency();
+    const std::size_t wanted = threads > 0 ? threads : usable_cores();
     std::vector<std::jthread> helpers;
     for (std::size_t i = 1; i < std::min(wanted, count); ++i) {
       try {

@@ -1,6 +1,9 @@
 #include "core/parallel.h"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <thread>
 
 #include "support/errors.h"
 
@@ -26,6 +29,15 @@ TEST(ParallelFor, RethrowsTheLowestIndex) {
   for (int threads = 1; threads <= 16; ++threads) {
     EXPECT_THAT(error_of([&] { parallel_for(1000, threads, work); }), HasSubstr("item 37;"));
   }
+}
+
+TEST(Parallel, CountsOnlyTheCoresThatItMayRunOn) {
+  std::jthread([] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(usable_cores(), 1);
+  }).join();
 }
 
 }  // namespace

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <thread>
-
+#include "core/parallel.h"
 #include "core/quantity.h"
 #include "front/app/inputs.h"
 #include "front/report/lab_report.h"
@@ -28,7 +27,7 @@ std::chrono::seconds lab_patience(const Request& request) {
 
 Supervisor start_lab(const std::string& name, const Request& request, const LabModel& model,
                      Warnings& warnings, Progress& progress) {
-  require_cores(model.slice.links.size(), std::thread::hardware_concurrency());
+  require_cores(model.slice.links.size(), usable_cores());
   // First, so that a missing privilege is told at once, and the fork keeps no rendered files.
   Supervisor supervisor = Supervisor::start(name);
   check_neighbor_tables(model.slice.links.size(), "/proc/sys/net", warnings);

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include <array>
-#include <thread>
 
+#include "core/parallel.h"
 #include "system/lab/guest_channel.h"
 #include "system/os/signals.h"
 
@@ -23,7 +23,7 @@ constexpr const char* kGuestConsole = "/run/guest/console";
 
 /// So many commands can run at once.
 constexpr int kGuestPorts = 8;
-constexpr unsigned kMostGuestCpus = 8;
+constexpr int kMostGuestCpus = 8;
 /// In MiB. The host pays only for the pages that the guest touches.
 constexpr int kGuestMemory = 4096;
 /// A boot takes 5 s on a quiet machine.
@@ -56,8 +56,8 @@ Program qemu_program(const GuestKernel& kernel) {
           split(fmt::format("qemu-system-x86_64 -accel tcg -cpu qemu64 -smp {} -m {} -nodefaults "
                             "-no-user-config -nic none -display none -no-reboot -daemonize "
                             "-serial file:{} -initrd {} -device virtio-serial-pci",
-                            std::clamp(std::thread::hardware_concurrency(), 1U, kMostGuestCpus),
-                            kGuestMemory, kGuestConsole, kGuestInitramfs),
+                            std::clamp(usable_cores(), 1, kMostGuestCpus), kGuestMemory,
+                            kGuestConsole, kGuestInitramfs),
                 ' ')};
   const auto add = [&](const char* option, std::string value) {
     qemu.words.insert(qemu.words.end(), {option, std::move(value)});

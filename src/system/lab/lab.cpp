@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <sched.h>
 
-#include <thread>
-
 #include "core/parallel.h"
 #include "system/lab/device.h"
 
@@ -25,7 +23,7 @@ ProgramResult Lab::run(DeviceId device, const Program& program) const {
 std::vector<ProgramResult> Lab::run_all(const std::vector<DeviceProgram>& programs) const {
   std::vector<ProgramResult> results(programs.size());
   // Programs spend about half their time waiting. Many more at once would starve bfdd.
-  const auto at_once = static_cast<int>(2 * std::thread::hardware_concurrency());
+  const int at_once = 2 * usable_cores();
   parallel_for(programs.size(), at_once,
                [&](std::size_t i) { results[i] = run(programs[i].device, programs[i].program); });
   return results;
