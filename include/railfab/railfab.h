@@ -59,7 +59,7 @@ struct Design {
   std::vector<Fabric> fabrics;
   /// Of all the networks, without the servers.
   double cost_usd = 0;
-  double watts = 0;
+  double power_w = 0;
   /// Whether the cost rests on prices that are only placeholders.
   bool placeholder_prices = false;
   std::vector<Diagnostic> warnings;

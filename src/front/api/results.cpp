@@ -64,7 +64,7 @@ api::Design to_api(const Fabric& fabric, const Plant& plant, const Warnings& war
   api::Design design{.servers = fabric.servers.count,
                      .gpus = fabric.gpu_count(),
                      .cost_usd = plant.totals.network_cost.count,
-                     .watts = plant.totals.network_power.count,
+                     .power_w = plant.totals.network_power.count,
                      .placeholder_prices = plant.totals.has_placeholder_prices,
                      .warnings = to_api(warnings)};
   for (const NetworkId id : fabric.networks.ids()) {

@@ -88,7 +88,7 @@ TEST(Api, DesignsAsTheCommandDoes) {
     EXPECT_EQ(design.gpus, printed.at("gpus"));
     const Json& totals = printed.at("plant").at("network");
     EXPECT_NEAR(design.cost_usd, totals.at("cost_usd").get<double>(), 0.01);
-    expect_same(design.watts, totals.at("watts"));
+    expect_same(design.power_w, totals.at("power_w"));
     EXPECT_EQ(design.placeholder_prices, totals.at("placeholder_prices"));
     ASSERT_EQ(design.fabrics.size(), printed.at("fabrics").size());
     for (const Fabric& fabric : design.fabrics) {
