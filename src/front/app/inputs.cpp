@@ -70,14 +70,6 @@ void require_no_collective_flags(const Request& request) {
                  "--gpus-per-server", "--algorithm", "--protocol", "--env", "--env-file"});
 }
 
-std::vector<Flow> flows_in(const File& file, const Fabric& fabric, Warnings& warnings) {
-  // While the list doubles, the old one is still there.
-  const auto rows = std::ranges::count(file.content, '\n');
-  usable_memory().require(total_of({room_to_grow<Flow>(rows), room_to_grow<Flow>(rows / 2)}),
-                          "give fewer flows");
-  return read_flows(file, fabric, warnings);
-}
-
 Predict named_workload(const Request& request, std::vector<CollectiveRun> defaults,
                        Warnings& warnings, Progress& progress) {
   if (request.find("--workload")) {
@@ -154,6 +146,14 @@ std::vector<CollectiveRun> collective_runs(const Request& request,
     }
   }
   return runs;
+}
+
+std::vector<Flow> flows_in(const File& file, const Fabric& fabric, Warnings& warnings) {
+  // While the list doubles, the old one is still there.
+  const auto rows = std::ranges::count(file.content, '\n');
+  usable_memory().require(total_of({room_to_grow<Flow>(rows), room_to_grow<Flow>(rows / 2)}),
+                          "give fewer flows");
+  return read_flows(file, fabric, warnings);
 }
 
 std::vector<Flow> load_flows(const Request& request, const Fabric& fabric, Warnings& warnings) {

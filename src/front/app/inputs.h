@@ -26,6 +26,8 @@ FaultFlags fault_flags(const Request& request);
 /// Each of `runs` as the flags change it; with --collective, only that one.
 std::vector<CollectiveRun> collective_runs(const Request& request, std::vector<CollectiveRun> runs);
 
+/// Refused if there is no memory for them.
+std::vector<Flow> flows_in(const File& file, const Fabric& fabric, Warnings& warnings);
 /// The file of --flows, which was given.
 std::vector<Flow> load_flows(const Request& request, const Fabric& fabric, Warnings& warnings);
 

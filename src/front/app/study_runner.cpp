@@ -60,7 +60,7 @@ std::string predict_point(StudyPoint& point, const BuiltDesign& design, int thre
   }
   std::vector<Flow> flows;
   if (work.flow_file != nullptr) {
-    flows = read_flows(*work.flow_file, cluster.fabric, warnings);
+    flows = flows_in(*work.flow_file, cluster.fabric, warnings);
     simulation.flows = &flows;
   }
   return outcome_of(predict_simulation(cluster, simulation, warnings, silent));

@@ -37,15 +37,9 @@ constexpr std::size_t kMostCategoryLabels = 32;
 
 std::string pixels(double value) { return fmt::format("{:.1f}", value); }
 
-/// At a character's edge.
-std::string cut_to(const std::string& text, std::size_t bytes) {
-  if (text.size() <= bytes) {
-    return text;
-  }
-  while ((static_cast<unsigned char>(text[bytes]) & 0xc0) == 0x80) {
-    --bytes;
-  }
-  return text.substr(0, bytes) + "…";
+std::string cut_to(const std::string& text, std::size_t characters) {
+  const std::string cut = fmt::format("{:.{}}", text, characters);
+  return cut.size() < text.size() ? cut + "…" : text;
 }
 
 struct TickScale {

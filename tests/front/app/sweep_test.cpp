@@ -119,6 +119,15 @@ TEST_F(Sweep, AFailedPointIsRecordedAndTriedAgain) {
   EXPECT_THAT(sweep(study).err, HasSubstr("Running 1 point on"));
 }
 
+TEST_F(Sweep, ADeadlockIsAFailedPoint) {
+  folder.write("study.yaml",
+               "{spec: examples/packets/ring.yaml, set: {engine: packet, cc: none},\n"
+               " workloads: [{flows: examples/packets/ring.csv}]}");
+  const Outcome outcome = run("sweep study.yaml");
+  EXPECT_EQ(outcome.exit_code, 1) << outcome.err;
+  EXPECT_THAT(folder.read("study-results/results.csv"), HasSubstr("gives up in a deadlock"));
+}
+
 TEST_F(Sweep, OnlyPointsWithTheSameInputsAreReused) {
   const std::string flows = "set: {flows: flows.csv}\n";
   EXPECT_EQ(tally(flows + "seeds: 1-2"), "2 0 0");
