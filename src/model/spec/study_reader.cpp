@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "model/spec/study_conflicts.h"
 #include "model/spec/study_settings.h"
 
 namespace railfab {
@@ -87,6 +88,10 @@ class GridBuilder {
   }
 
   void read_designs(const Field& field) {
+    if (field.node.kind == YamlNode::Kind::map) {
+      field.refuse("is not a list",
+                   "write each like '- {name: rails, backend.topology: rail-optimized}'");
+    }
     StudyAxis axis{"design"};
     for (const Field& item : field.items()) {
       axis.choices.push_back(named_choice(item));
@@ -253,6 +258,7 @@ StudyGrid read_study(const File& file, const std::vector<Text>& overrides) {
   for (const Text& assignment : overrides) {
     builder.override_key(assignment);
   }
+  require_effective_axes(builder.grid);
   return std::move(builder.grid);
 }
 

@@ -66,6 +66,30 @@ TEST(StudyReader, SetOverridesTheStudyButNoAxis) {
               HasSubstr("--set: 'servers.gpus' is also varied at study.yaml:1:"));
 }
 
+TEST(StudyReader, NothingOverridesAnAxisUnderAnotherName) {
+  const auto points = [](const std::string& rest) {
+    return study_points("{spec: a, " + rest + "}");
+  };
+  for (const char* masked : {
+           "set: {lb: ecmp}, vary: {backend.load_balancing: [ecmp, spray]}",
+           "set: {qps: 1}, vary: {nccl.env.NCCL_IB_QPS_PER_CONNECTION: [1, 4]}",
+           "set: {pxn: on}, vary: {env.NCCL_PXN_DISABLE: [0, 1]}",
+           "set: {env: {NCCL_MIN_CTAS: 8}}, vary: {nccl.env.NCCL_MIN_CTAS: [16, 32]}",
+           "set: {backend.switch.ports: 32}, designs: [{backend: {switch: {ports: 16}}}]",
+           "vary: {lb: [ecmp, spray], backend.load_balancing: [ecmp, srv6]}",
+       }) {
+    EXPECT_THAT([&] { points(masked); }, ::testing::Throws<InputError>()) << masked;
+  }
+  for (const char* effective : {
+           "set: {backend.load_balancing: srv6}, vary: {lb: [ecmp, spray]}",
+           "set: {env: {NCCL_MIN_CTAS: 8}}, vary: {env.NCCL_MIN_CTAS: [16, 32]}",
+           "set: {backend.switch.latency: 1us}, vary: {backend.switch: [{ports: 16}, {ports: 32}]}",
+           "set: {backend.switch: {ports: 8}}, vary: {backend.switch.ports: [16, 32]}",
+       }) {
+    EXPECT_EQ(points(effective).size(), 2) << effective;
+  }
+}
+
 TEST(StudyReader, ErrorsNameThePlaceTheCauseAndTheFix) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"version: 2", "reads version 1; fix: use a newer railfab"},
