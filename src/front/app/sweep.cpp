@@ -139,6 +139,20 @@ std::string outcome_to_store(PointResult result) {
   return std::move(result.text);
 }
 
+void save_when_free(SweepFile& database, const std::vector<StoredPoint>& points,
+                    Progress& progress) {
+  if (points.empty() || database.try_to_save(points)) {
+    return;
+  }
+  std::fputs(fmt::format("Waiting to save {}: another program is reading {}.\n",
+                         counted(std::ssize(points), "point"), kSweepDatabaseName)
+                 .c_str(),
+             stderr);
+  while (!database.try_to_save(points)) {
+    progress.check();
+  }
+}
+
 std::vector<std::string> outcomes_to_report(SweepFile& database, Format format) {
   // Measured: the reports take 3.2 times their size, and 8.5 times as one JSON document.
   usable_memory().require(
@@ -170,19 +184,21 @@ std::string lead_sweep(Crew& crew, const Request& request, Warnings& warnings, P
   SweepFile database = open_results(folder, quiet);
   const Resumption plan = resume(points, database.begin(points));
   announce(plan, ranks);
+  std::vector<StoredPoint> unsaved;
   const auto save = [&](std::vector<PointResult> results) {
-    std::vector<StoredPoint> batch;
-    batch.reserve(results.size());
     for (PointResult& result : results) {
-      batch.push_back({points[result.point].id, inputs[result.point], result.end == PointEnd::done,
-                       outcome_to_store(std::move(result))});
+      unsaved.push_back({points[result.point].id, inputs[result.point],
+                         result.end == PointEnd::done, outcome_to_store(std::move(result))});
     }
-    database.save(batch);
+    if (database.try_to_save(unsaved)) {
+      unsaved.clear();
+    }
   };
   const auto points_by_rank =
       dispatch_points({plan.to_run, study_runner(study.file.path, grid, study.files),
                        ranks.size() > 1 ? study.briefing() : PipeMessage(), save},
                       ranks, crew.courier(), progress);
+  save_when_free(database, unsaved, quiet);
   if (ranks.size() > 1) {
     std::fputs(fmt::format("Points by rank: {}\n", fmt::join(points_by_rank, " ")).c_str(), stderr);
   }

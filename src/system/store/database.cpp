@@ -18,12 +18,13 @@
 namespace railfab {
 namespace {
 
-constexpr int kLockPatienceSeconds = 60;
 constexpr int kLockPollMs = 5;
 
-int wait_for_lock(void* /*context*/, int tries) {
+int wait_for_lock(void* patience, int tries) {
   sqlite3_sleep(kLockPollMs);
-  return !interrupt_requested() && tries * kLockPollMs < kLockPatienceSeconds * 1000 ? 1 : 0;
+  const std::chrono::milliseconds waited{tries * kLockPollMs};
+  return !interrupt_requested() && waited < *static_cast<std::chrono::milliseconds*>(patience) ? 1
+                                                                                               : 0;
 }
 
 int bind_value(sqlite3_stmt* statement, int place, const Database::Value& value) {
@@ -58,8 +59,12 @@ std::string_view SqlRow::bytes(int column) const {
   return {start, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
-Database::Database(std::string file, const Schema& schema, Access access)
-    : path(std::move(file)), schema_(schema), connection_(nullptr, sqlite3_close) {
+Database::Database(std::string file, const Schema& schema, Access access,
+                   std::chrono::milliseconds patience)
+    : path(std::move(file)),
+      schema_(schema),
+      patience_(patience),
+      connection_(nullptr, sqlite3_close) {
   open(access);
   // EXTRA also syncs the folder, so that a power cut cannot undo a commit.
   run("PRAGMA synchronous = EXTRA");
@@ -114,7 +119,7 @@ void Database::open(Access access) {
       sqlite3_open_v2(is_missing_ ? ":memory:" : file.c_str(), &opened, flags, nullptr);
   connection_.reset(opened);
   check(result);
-  sqlite3_busy_handler(opened, wait_for_lock, nullptr);
+  sqlite3_busy_handler(opened, wait_for_lock, &patience_);
 }
 
 void Database::run(const std::string& sql, std::initializer_list<Value> values,
@@ -157,10 +162,10 @@ void Database::check(int status) const {
       if (interrupt_requested()) {
         throw Interrupted();
       }
-      throw EnvironmentError(
+      throw DatabaseLocked(
           {"locked",
            {path},
-           fmt::format("another command has held it for {} s", kLockPatienceSeconds),
+           fmt::format("another command has held it for {} s", patience_ / std::chrono::seconds{1}),
            "wait for that command, then try again; nothing was changed"});
     case SQLITE_TOOBIG:
       throw InputError({"too_large",

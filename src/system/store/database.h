@@ -1,6 +1,7 @@
 // One SQLite file, held for one transaction. SQLite's lock makes commands take turns, and its
 // journal undoes whatever a crash or a full disk left half written.
 #pragma once
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -8,6 +9,8 @@
 #include <string>
 #include <string_view>
 #include <variant>
+
+#include "core/error.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -26,6 +29,10 @@ struct Schema {
 /// Only `create` makes a missing file. To the others it is empty.
 enum class Access { read, write, create };
 
+struct DatabaseLocked : EnvironmentError {
+  using EnvironmentError::EnvironmentError;
+};
+
 class SqlRow {
  public:
   explicit SqlRow(sqlite3_stmt* statement) : statement_(statement) {}
@@ -42,7 +49,11 @@ class Database {
   using Value = std::variant<std::int64_t, std::string_view>;
 
   /// Begins the transaction. Refuses a file of another kind or a newer version, without writing.
-  Database(std::string file, const Schema& schema, Access access);
+  /// After `patience` with another program's lock, any call throws DatabaseLocked.
+  Database(std::string file, const Schema& schema, Access access,
+           std::chrono::milliseconds patience = std::chrono::minutes{1});
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
 
   /// Whether the file holds nothing yet. Unless it is only read, it now has the tables.
   bool is_new() const { return is_new_; }
@@ -63,6 +74,7 @@ class Database {
   [[noreturn]] void refuse_foreign() const;
 
   Schema schema_;
+  std::chrono::milliseconds patience_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   bool is_new_ = false;
   bool is_missing_ = false;

@@ -72,8 +72,19 @@ std::map<std::string, bool> SweepFile::begin(const std::vector<GridPoint>& grid)
   return stored;
 }
 
+bool SweepFile::try_to_save(const std::vector<StoredPoint>& points) {
+  try {
+    save(points);
+    return true;
+  } catch (const DatabaseLocked&) {
+    return false;
+  }
+}
+
 void SweepFile::save(const std::vector<StoredPoint>& points) {
-  Database database(path_, kSweepSchema, Access::write);
+  // No point is handed out while this waits.
+  constexpr std::chrono::milliseconds kPatience{200};
+  Database database(path_, kSweepSchema, Access::write, kPatience);
   if (database.is_new()) {
     throw EnvironmentError({.where = {path_},
                             .cause = "it was removed while the sweep ran",

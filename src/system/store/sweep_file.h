@@ -35,14 +35,17 @@ class SweepFile {
   /// Makes this the current grid. No result is removed. Returns whether each stored point is done,
   /// by id.
   std::map<std::string, bool> begin(const std::vector<GridPoint>& grid);
-  /// Only a failure is ever replaced.
-  void save(const std::vector<StoredPoint>& points);
+  /// Only a failure is ever replaced. Returns false, having saved none, while a reader holds the
+  /// file.
+  bool try_to_save(const std::vector<StoredPoint>& points);
   /// Of all that `outcomes` gives.
   Bytes size_of_outcomes();
   /// For each point of the grid, which must all be stored.
   std::vector<std::string> outcomes();
 
  private:
+  void save(const std::vector<StoredPoint>& points);
+
   std::string path_;
   Descriptor lock_;
 };
