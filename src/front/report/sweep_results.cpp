@@ -28,6 +28,9 @@ SweptFigure figure_in(Json fields, const Json& design) {
   if (const Json training = fields["training"]; training.is_object()) {
     fields["tokens_per_second"] = training.at("tokens_per_second");
   }
+  if (const Json counters = fields["counters"]; counters.is_object()) {
+    fields.update(counters);
+  }
   SweptFigure figure{.job = fields["job"].is_null() ? "" : fields["job"].get<std::string>(),
                      .size_bytes = fields.value("size_bytes", std::int64_t{0}),
                      .time_us = fields.at("time_us").get<double>()};

@@ -13,10 +13,28 @@ constexpr std::string_view kSweepDatabaseName = "results.db";
 constexpr std::string_view kSweepCsvName = "results.csv";
 
 /// Of the design, and then of a size or a job, as simulate's JSON names them.
-constexpr auto kSweepColumns = std::to_array<const char*>(
-    {"gpus", "switches", "cost_usd", "power_w", "job", "size_bytes", "time_us", "algbw_GBps",
-     "busbw_GBps", "busbw_low_GBps", "busbw_high_GBps", "time_p50_us", "time_p95_us", "time_p99_us",
-     "bound_time_us", "bound_busbw_GBps", "tokens_per_second", "bottleneck"});
+constexpr auto kSweepColumns = std::to_array<const char*>({"gpus",
+                                                           "switches",
+                                                           "cost_usd",
+                                                           "power_w",
+                                                           "job",
+                                                           "size_bytes",
+                                                           "time_us",
+                                                           "algbw_GBps",
+                                                           "busbw_GBps",
+                                                           "busbw_low_GBps",
+                                                           "busbw_high_GBps",
+                                                           "time_p50_us",
+                                                           "time_p95_us",
+                                                           "time_p99_us",
+                                                           "bound_time_us",
+                                                           "bound_busbw_GBps",
+                                                           "tokens_per_second",
+                                                           "drops",
+                                                           "retransmits",
+                                                           "ecn_marks",
+                                                           "pfc_pauses",
+                                                           "bottleneck"});
 
 /// One size of a collective, one job of a workload file, or a whole flow file.
 struct SweptFigure {

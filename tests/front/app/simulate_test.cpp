@@ -105,7 +105,7 @@ TEST_F(Simulate, SaysWhenTheSwitchCannotRouteAdaptively) {
   folder.write("flows.csv", "src,dst,bytes\n0,200,1G\n");
   for (const std::string workload :
        {"", "--flows flows.csv", "--workload examples/workloads/llama-70b.yaml"}) {
-    const std::string command = "simulate pod.yaml --explain off " + workload;
+    const std::string command = "simulate pod.yaml " + workload;
     EXPECT_THAT(run(command).out, HasSubstr("on 800G links; set backend.uplink_speed to 400G"));
     for (const std::string mend : {" --set backend.uplink_speed=400G", " --lb ecmp"}) {
       const Outcome mended = run(command + mend);

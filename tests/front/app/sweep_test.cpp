@@ -84,7 +84,7 @@ seeds: [7])");
     EXPECT_EQ(point.at("prediction"), alone);
     const auto network = json_of("design " + spec).at("plant").at("network");
     EXPECT_EQ(point.at("design").at("cost_usd"), network.at("cost_usd"));
-    EXPECT_EQ(point.at("design").at("power_w"), network.at("watts"));
+    EXPECT_EQ(point.at("design").at("power_w"), network.at("power_w"));
   }
   // 16 NICs need 4 leaves of 4 and 2 spines, or 3 leaves of 6 and 2 spines.
   EXPECT_EQ(points.front().at("design").at("switches"), 6);
@@ -117,6 +117,20 @@ TEST_F(Sweep, AFailedPointIsRecordedAndTriedAgain) {
             "done,failed,done,done");
   EXPECT_THAT(folder.read("out/results.csv"), HasSubstr("\n2,4,6,failed,"));
   EXPECT_THAT(sweep(study).err, HasSubstr("Running 1 point on"));
+}
+
+TEST_F(Sweep, TheCsvHasThePacketEnginesCounters) {
+  folder.write("study.yaml",
+               "{spec: examples/packets/fabric.yaml, set: {engine: packet, cc: none, "
+               "flows: examples/packets/incast.csv}}");
+  const auto counters = run("sweep study.yaml --json")
+                            .json()
+                            .at("/points/0/prediction/results/0/counters"_json_pointer);
+  ASSERT_GT(counters.at("pfc_pauses"), 0);
+  EXPECT_THAT(folder.read("study-results/results.csv"),
+              HasSubstr(fmt::format(
+                  ",{},{},{},{},", counters.at("drops").dump(), counters.at("retransmits").dump(),
+                  counters.at("ecn_marks").dump(), counters.at("pfc_pauses").dump())));
 }
 
 TEST_F(Sweep, ADeadlockIsAFailedPoint) {
