@@ -17,6 +17,10 @@ auto call_layers(const Work& work) {
     return work(warnings, silent);
   } catch (const Error& error) {
     throw api::Error(to_api(error.diagnostic()));
+  } catch (const std::bad_alloc&) {
+    throw api::Error({.code = "out_of_memory",
+                      .cause = "there is not enough memory",
+                      .fix = "use fewer servers or threads, or allow the process more"});
   }
 }
 

@@ -75,6 +75,9 @@ std::pair<const CLI::App*, std::string> chosen_command(const CLI::App& app) {
     names.push_back(command->get_name());
   }
   if (!names.empty()) {
+    if (!extra.empty()) {
+      names.insert(names.end(), {"--help", "--version"});
+    }
     throw InputError(
         {.code = "usage",
          .cause = extra.empty() ? "no command was given"

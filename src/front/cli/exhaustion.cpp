@@ -13,10 +13,11 @@ namespace railfab {
 namespace {
 
 OutOfMemory memory_has_run_out() {
-  return OutOfMemory({.code = "out_of_memory",
-                      .cause = "there is not enough memory",
-                      .fix = "use fewer servers or --threads; or allow more, as with 'ulimit -v' "
-                             "or Slurm's --mem"});
+  return OutOfMemory(
+      {.code = "out_of_memory",
+       .cause = "there is not enough memory",
+       .fix = "use fewer servers or --threads, or split the work; or allow more, as with "
+              "'ulimit -v' or Slurm's --mem"});
 }
 
 }  // namespace
