@@ -10,11 +10,11 @@
 #   railfab place examples/h100-1024.yaml --workload examples/workloads/eight-jobs.yaml
 version: 1
 jobs:
-  - {name: job1, kind: collective, collective: all_reduce, size: 4G, servers: 16, order: scattered}
-  - {name: job2, kind: collective, collective: all_reduce, size: 4G, servers: 16, order: scattered}
-  - {name: job3, kind: collective, collective: all_reduce, size: 4G, servers: 16, order: scattered}
-  - {name: job4, kind: collective, collective: all_reduce, size: 4G, servers: 16, order: scattered}
-  - {name: job5, kind: collective, collective: all_gather, size: 8G, servers: 16, order: scattered}
-  - {name: job6, kind: collective, collective: all_gather, size: 8G, servers: 16, order: scattered}
-  - {name: job7, kind: collective, collective: reduce_scatter, size: 8G, servers: 16, order: scattered}
-  - {name: job8, kind: collective, collective: reduce_scatter, size: 8G, servers: 16, order: scattered}
+  - {name: job1, kind: collective, collective: all_reduce, size: 4G, servers: 16, placement: scattered}
+  - {name: job2, kind: collective, collective: all_reduce, size: 4G, servers: 16, placement: scattered}
+  - {name: job3, kind: collective, collective: all_reduce, size: 4G, servers: 16, placement: scattered}
+  - {name: job4, kind: collective, collective: all_reduce, size: 4G, servers: 16, placement: scattered}
+  - {name: job5, kind: collective, collective: all_gather, size: 8G, servers: 16, placement: scattered}
+  - {name: job6, kind: collective, collective: all_gather, size: 8G, servers: 16, placement: scattered}
+  - {name: job7, kind: collective, collective: reduce_scatter, size: 8G, servers: 16, placement: scattered}
+  - {name: job8, kind: collective, collective: reduce_scatter, size: 8G, servers: 16, placement: scattered}

@@ -9,6 +9,11 @@ trap 'rm -rf "$work"' EXIT
 cp -a "$(dirname "$0")/0.1/." "$work"
 cd "$work"
 echo '{spec: spec.yaml, set: {trials: 1}, vary: {fail: [null, gpu001]}}' >grid.yaml
+printf '%s\n' '# nThread 1 nGpus 1 minBytes 8 maxBytes 8 step: 2(factor) warmup iters: 5 iters: 20' \
+  '#  Rank  0 Pid 1 on gpu001 device  0 [0x18] NVIDIA H100' \
+  '#  Rank  1 Pid 1 on gpu002 device  0 [0x18] NVIDIA H100' \
+  '#  size count type redop root time algbw busbw #wrong time algbw busbw #wrong' \
+  '1048576 262144 float sum -1 100.0 10.49 10.49 0 100.0 10.49 10.49 0' >all_reduce.log
 
 commands_under() {
   local help command
@@ -33,11 +38,11 @@ spec_keys() {
       "key " + listed("")'
 }
 
-# fields NAME ARGUMENT...: those of the first three levels.
+# fields NAME ARGUMENT...: those of the first five levels.
 fields() {
   { "$RAILFAB" "${@:2}" --json 2>/dev/null || true; } | jq -er --arg name "$1" '
     select(has("errors") == ($name == "error"))
-    | [paths | map(strings) | select(length <= 3) | join(".")] | unique[] | "json \($name) \(.)"'
+    | [paths | map(strings) | select(length <= 5) | join(".")] | unique[] | "json \($name) \(.)"'
 }
 
 columns() {
@@ -68,9 +73,11 @@ columns() {
   fields place place spec.yaml --servers 2
   fields jobs-list jobs list spec.yaml --state jobs.db --routes
   fields jobs-release jobs release spec.yaml 101 --state jobs.db
+  fields jobs-admit jobs admit spec.yaml 101 --state jobs.db --servers 2 --replace
   fields render render spec.yaml --set servers.count=5 --target frr --since output -o render
   fields collect collect spec.yaml -o collect
   fields parse parse evidence/gpu001/perftest.txt
+  fields parse-nccl-tests parse all_reduce.log
   fields diagnose diagnose evidence --spec spec.yaml
   fields commission commission spec.yaml evidence --history history.db
   for folder in design simulate packet expand paths sweep; do

@@ -21,7 +21,7 @@ struct JobNeeds {
   /// A flow file in a workload names its own GPUs, and gets no servers.
   bool is_pinned = false;
   bool is_all_to_all = false;
-  /// Decides the draw of `order: scattered`.
+  /// Decides the draw of `placement: scattered`.
   std::uint64_t seed = 0;
 };
 

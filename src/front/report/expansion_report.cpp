@@ -44,10 +44,14 @@ Json expansion_side_json(const ExpansionSide& side) {
           {"network_power_w", json_number(side.network_power.count)}};
 }
 
+const char* basis_word(const PartChange& part) {
+  return part.basis == PriceBasis::placeholder ? "placeholder" : "user";
+}
+
 Json service_json(const Service& service) {
   return {{"offline", service.offline},
-          {"injection_gbps", json_number(service.injection.gbps())},
-          {"bisection_gbps", json_number(service.bisection.gbps())},
+          {"injection_tbps", json_number(service.injection.tbps())},
+          {"bisection_tbps", json_number(service.bisection.tbps())},
           {"weakest_leaf", json_number(service.weakest_leaf)}};
 }
 
@@ -99,7 +103,7 @@ Json expansion_json(const Expansion& expansion) {
                              {"freed", part.freed()},
                              {"unit_cost_usd", json_number(part.price.count)},
                              {"cost_usd", json_number(part.cost().count)},
-                             {"placeholder_price", part.basis == PriceBasis::placeholder}});
+                             {"price_basis", basis_word(part)}});
   }
   for (const DeviceChange& device : expansion.devices) {
     json["devices"].push_back(
@@ -260,15 +264,14 @@ std::string purchases_csv(const Expansion& expansion) {
     append_csv_row(csv, {as_text(part.name), part.description, std::to_string(part.before),
                          std::to_string(part.after), std::to_string(part.to_buy()),
                          std::to_string(part.freed()), fmt::format("{:.2f}", part.price.count),
-                         fmt::format("{:.2f}", part.cost().count),
-                         part.basis == PriceBasis::placeholder ? "placeholder" : "user"});
+                         fmt::format("{:.2f}", part.cost().count), basis_word(part)});
   }
   return csv;
 }
 
 std::vector<File> cabling_files(const Expansion& expansion) {
   std::string links = "fabric,batch,action,from_a,from_b,to_a,to_b,speed_gbps\n";
-  std::string batches = "fabric,batch,links,offline,injection_gbps,bisection_gbps,weakest_leaf\n";
+  std::string batches = "fabric,batch,links,offline,injection_tbps,bisection_tbps,weakest_leaf\n";
   std::string offline = "fabric,batch,host\n";
   for (const NetworkExpansion& network : expansion.networks) {
     for (std::size_t i = 0; i < network.batches.size(); ++i) {
@@ -284,8 +287,8 @@ std::vector<File> cabling_files(const Expansion& expansion) {
       append_csv_row(
           batches,
           {network.name, number, std::to_string(changes.size()),
-           std::to_string(during.offline.size()), fmt::to_string(during.injection.gbps()),
-           fmt::to_string(during.bisection.gbps()), fmt::format("{:.4g}", during.weakest_leaf)});
+           std::to_string(during.offline.size()), fmt::to_string(during.injection.tbps()),
+           fmt::to_string(during.bisection.tbps()), fmt::format("{:.4g}", during.weakest_leaf)});
       for (const std::string& host : during.offline) {
         append_csv_row(offline, {network.name, number, as_text(host)});
       }

@@ -34,7 +34,8 @@ Keys placement_keys(JobSpec& job, const Workload& earlier) {
   };
   const auto read_servers_of = [&](const Field& field) {
     if (job.hosts || job.servers || job.order) {
-      field.refuse("leaves nothing for hosts, servers or order to choose", "remove one of them");
+      field.refuse("leaves nothing for hosts, servers or placement to choose",
+                   "remove one of them");
     }
     if (earlier.empty()) {
       field.refuse("must name an earlier job, and this is the first", "list that job above");
@@ -46,7 +47,7 @@ Keys placement_keys(JobSpec& job, const Workload& earlier) {
   };
   return {{.name = "hosts", .read = [&job](const Field& field) { job.hosts = field.host_list(); }},
           {.name = "servers", .read = count(job.servers)},
-          {.name = "order", .read = [&job](const Field& field) { job.order = field.text(); }},
+          {.name = "placement", .read = [&job](const Field& field) { job.order = field.text(); }},
           {.name = "gpus_per_server", .read = count(job.gpus_per_server)},
           {.name = "servers_of", .read = read_servers_of}};
 }

@@ -17,7 +17,7 @@ using ServerList = std::vector<DeviceId>;
 Placement placement_of(const Fabric& fabric, const JobSpec& job) {
   Placement placement{job.hosts, servers_wanted(fabric, job)};
   if (job.order) {
-    placement.order = choose(*job.order, "the order", kServerOrders).value;
+    placement.order = choose(*job.order, "the placement", kServerOrders).value;
   }
   return placement;
 }

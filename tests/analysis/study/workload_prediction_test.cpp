@@ -90,7 +90,8 @@ TEST(Workloads, TheGraphOfJobsThatShareNothingAgreesWithTheirSums) {
 TEST(Workloads, PlannedPathsKeepScatteredJobsApartAndHashingDoesNot) {
   const auto cluster = small_fat_tree();
   const std::string job =
-      "{kind: collective, collective: all_gather, size: 8G, servers: 8, order: scattered, repeat: "
+      "{kind: collective, collective: all_gather, size: 8G, servers: 8, placement: scattered, "
+      "repeat: "
       "3}";
   RunOptions hashed = using_lb(LoadBalancing::ecmp);
   hashed.trials = 16;
@@ -112,11 +113,13 @@ TEST(Workloads, EveryJobsPartsAddUpAndRespectTheBound) {
         *cluster,
         "{kind: training, model: {like: mixtral-8x7b, layers: 8}, sequence: 512, batch: 32, "
         "servers: 8, "
-        "order: scattered, pipeline_parallel: 2, interleave: 2, expert_parallel: 4, skew: 2, "
+        "placement: scattered, pipeline_parallel: 2, interleave: 2, expert_parallel: 4, skew: 2, "
         "late: {rank: 0, by: 1ms}},"
-        "{kind: experts, model: mixtral-8x7b, tokens: 512, servers: 4, order: scattered, repeat: "
+        "{kind: experts, model: mixtral-8x7b, tokens: 512, servers: 4, placement: scattered, "
+        "repeat: "
         "20},"
-        "{kind: kv-cache, model: llama-3-8b, prompt: 1024, order: scattered, layer_by_layer: on}",
+        "{kind: kv-cache, model: llama-3-8b, prompt: 1024, placement: scattered, layer_by_layer: "
+        "on}",
         {.seed = seed, .trials = 2});
     for (const JobResult& job : prediction.jobs) {
       expect_seconds(job.compute + job.bubble + job.lateness + job.exposed(),

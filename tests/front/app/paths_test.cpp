@@ -174,7 +174,7 @@ TEST_F(Paths, IsolatedTenantsShareNoLink) {
 TEST_F(Paths, AQueuePairKeepsOnePathInAllPhases) {
   folder.write("job.yaml",
                "jobs: [{kind: training, model: llama-3-70b, batch: 64, sequence: 1024, "
-               "pipeline_parallel: 4, order: scattered}]\n");
+               "pipeline_parallel: 4, placement: scattered}]\n");
   const auto plan = json_of("paths spec.yaml --workload job.yaml -o out");
   std::set<std::string> listed;
   std::set<int> rounds;
