@@ -88,7 +88,9 @@ class Guide : public Program {
 
  private:
   void check(const GuideCommand& command, const std::string& variables) const {
-    folder.write(".command", command.line);
+    // Exported variables last from one command to the next.
+    folder.write(".command",
+                 fmt::format("touch .env; source .env\n{}\nexport -p >.env", command.line));
     const std::string shell = fmt::format(
         "cd '{}' && PATH=$PWD/.bin:$PATH TZ=UTC {} bash -eo pipefail .command >.out 2>&1",
         folder.path().string(), variables);
@@ -132,7 +134,9 @@ TEST_F(Guide, BringsItUp) {
   }
   stand_in("sudo", R"(exec "$@")");
   stand_in("salloc", "");
-  stand_in("sbatch", R"([ -d evidence ] && state=mended || state=faulty
+  stand_in("sbatch", R"(case "$*" in *--wait*) ;; *) exit ;; esac
+                        : "${RAILFAB_SSH:?without it, the job leaves the switches out}"
+                        [ -d evidence ] && state=mended || state=faulty
                         cp -rT "$cluster/$state" evidence)");
   follow("guide-bring-up.md");
 }
