@@ -49,6 +49,20 @@ finish "the kernel's choice of a worker"
 same "the last run" "0 80 $kept" "$status $(jq -r '"\(.done) \(.reused)"' stopped.json)"
 same_results stopped
 
+# A reader that holds the database to the end, as one behind a pager does.
+rm -r stopped
+start
+mkfifo queries
+kill -CONT "$pid"
+sqlite3 -cmd '.timeout 5000' stopped/results.db <queries >/dev/null &
+exec 3>queries
+echo 'BEGIN; SELECT count(*) FROM points;' >&3
+eventually "the sweep runs on, and waits to save" grep -q "Waiting to save" stopped.log
+exec 3>&-
+finish "a long read"
+same "a sweep that was read" 0 "$status"
+same_results stopped
+
 mkdir disk
 mount -t tmpfs -o size=128k disk disk
 same "a full disk" 3 "$(status_of "${sweep[@]}" disk/full)"

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "analysis/study/packet_trials.h"
-#include "plan/workload/phases.h"
 #include "plan/routing/adaptive_routing.h"
+#include "plan/workload/phases.h"
 
 namespace railfab {
 namespace {
