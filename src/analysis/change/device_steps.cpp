@@ -197,7 +197,7 @@ void write_installation(const DeviceSetup& setup, PatchScript& script) {
     write_patch({}, setup, script);
     return;
   }
-  script.by_hand.push_back(
+  script.by_hand.emplace_back(
       setup.files.contains("ztp.json")
           ? "It provisions itself: wait until 'show ztp status' says SUCCESS."
           : "Install the files of the folder with its name, and run 'config reload'.");

@@ -30,8 +30,8 @@ TEST(EnvFile, FindsAssignmentsWhereLaunchersTakeThem) {
 
 TEST(EnvFile, RefusesASettingThatItWouldPassOver) {
   for (const std::string line :
-       {"setenv NCCL_A 4", "ENV NCCL_A 4", "- name: NCCL_A", "\"NCCL_A\": \"4\",",
-        "os.environ[\"NCCL_A\"] = \"4\"", ": ${NCCL_A:=4}",
+       {"setenv NCCL_A 4", "ENV NCCL_A 4", "- name: NCCL_A", R"("NCCL_A": "4",)",
+        R"(os.environ["NCCL_A"] = "4")", ": ${NCCL_A:=4}",
         "gpu01:7:7 [0] NCCL INFO NCCL_A set by environment to 4."}) {
     EXPECT_THAT(error_of([&] { variables_set_by("NCCL_B=1\n" + line); }),
                 AllOf(HasSubstr("env:2: "), HasSubstr("is not NAME=VALUE")));
