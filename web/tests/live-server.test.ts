@@ -29,20 +29,30 @@ async function statusOf(...head: string[]): Promise<number> {
   return Number((await exchange(...head, "", "")).split(" ")[1]);
 }
 
+interface Dropped {
+  name: string;
+  text: string;
+}
+
+// Written out, since Node 18's FormData is not encoded as a browser's is.
 function post(
   name: string,
   details: unknown,
   signal?: AbortSignal,
-  file?: File,
+  file?: Dropped,
 ): Promise<Response> {
-  const body = new FormData();
-  body.append("details", typeof details === "string" ? details : JSON.stringify(details));
-  if (file) body.append("dropped", file);
-  return fetch(`${served.url}internal/${name}`, { method: "POST", body, signal });
+  const part = (disposition: string, text: string): string =>
+    `--part\r\nContent-Disposition: form-data; ${disposition}\r\n\r\n${text}\r\n`;
+  const body =
+    part('name="details"', typeof details === "string" ? details : JSON.stringify(details)) +
+    (file ? part(`name="dropped"; filename="${file.name}"`, file.text) : "") +
+    "--part--\r\n";
+  const headers = { "Content-Type": "multipart/form-data; boundary=part" };
+  return fetch(`${served.url}internal/${name}`, { method: "POST", headers, body, signal });
 }
 
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
-async function ask(name: string, details: unknown, file?: File): Promise<any> {
+async function ask(name: string, details: unknown, file?: Dropped): Promise<any> {
   const text = await (await post(name, details, undefined, file)).text();
   return JSON.parse(text.replaceAll(/^\{"(task|bytes)":.*\n/gm, ""));
 }
@@ -116,7 +126,7 @@ test("a dropped log is quoted from what was sent, and not from the file of its n
   writeFileSync(join(served.folder, "ibstat.txt"), "on the disk\n".repeat(50));
   const details = { spec: SPEC, query: { against: "nothing" } };
   const answer = JSON.stringify(
-    await ask("live-diagnosis", details, new File([log], "ibstat.txt")),
+    await ask("live-diagnosis", details, { name: "ibstat.txt", text: log.toString() }),
   );
   assert.match(answer, /"text":"State: Down"/);
   assert.doesNotMatch(answer, /on the disk/);
